@@ -1,0 +1,74 @@
+"""What an agent is, and the agent made from a plain policy function."""
+
+from collections.abc import Callable
+from typing import Any, Protocol, runtime_checkable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..cards import checked_card
+from ..core.layout import Ints
+from ..errors import InputError
+from ..view import SeatView, Views
+
+
+@runtime_checkable
+class Agent(Protocol):
+    """Anything with `act(view) -> card`. It may also have:
+
+    - `reset(seed)`, called before each game;
+    - `stateless = True`, a promise that it remembers nothing between calls, so that one instance
+      may serve every seat and table;
+    - `act_batch(views, seeds) -> cards`, a fast path for a stateless agent. `seeds` holds a fresh
+      number for each view, for agents that draw at random.
+    """
+
+    def act(self, view: SeatView) -> int: ...
+
+
+class BatchedAgent:
+    """A stateless agent that defines only `_choose`, and gets `act` and `act_batch` from it."""
+
+    stateless = True
+
+    def __init__(self) -> None:
+        self._random = np.random.default_rng(0)
+
+    def reset(self, seed: int | None = None) -> None:
+        self._random = np.random.default_rng(seed)
+
+    def act(self, view: SeatView) -> int:
+        return int(self.act_batch(Views.of(view), self._random.integers(2**63, size=1))[0])
+
+    def act_batch(self, views: Views, seeds: ArrayLike) -> Ints:
+        seeds = np.ascontiguousarray(seeds, np.int64)
+        if not isinstance(views, Views) or seeds.shape != (len(views),):
+            raise InputError("act_batch takes a Views and one seed for each view in it")
+        if not views._rows["legal"].all():
+            raise InputError("this seat has no move to make: it is not its turn")
+        return self._choose(views, seeds)
+
+    def _choose(self, views: Views, seeds: Ints) -> Ints:
+        raise NotImplementedError
+
+
+class PolicyAgent:
+    """An agent from a function `policy(observation, mask) -> action`.
+
+    With `batched=True` the function gets a row for each of many decisions, and returns as many
+    actions. Set `stateless=False` if it remembers anything between calls.
+    """
+
+    def __init__(
+        self, policy: Callable[[Any, Any], Any], *, batched: bool = False, stateless: bool = True
+    ) -> None:
+        self.policy, self.batched, self.stateless = policy, batched, stateless
+
+    def act(self, view: SeatView) -> int:
+        return checked_card(self.act_batch(Views.of(view))[0])
+
+    def act_batch(self, views: Views, seeds: ArrayLike | None = None) -> Any:
+        observations, masks = views.observations(), views.masks()
+        if self.batched:
+            return self.policy(observations, masks)
+        return [checked_card(self.policy(*row)) for row in zip(observations, masks, strict=True)]

@@ -1,0 +1,34 @@
+"""The agents that need no training."""
+
+from ..checks import whole_number
+from ..core.layout import Ints
+from ..core.policies import heuristic_cards, random_cards, search_cards
+from ..view import Views
+from .base import BatchedAgent
+
+MAX_EFFORT = 100_000
+
+
+class RandomAgent(BatchedAgent):
+    """Plays a uniformly random legal card."""
+
+    def _choose(self, views: Views, seeds: Ints) -> Ints:
+        return random_cards(views._rows, seeds)
+
+
+class HeuristicAgent(BatchedAgent):
+    """Sheds dangerous cards, makes voids, ducks, tracks Q♠ and stops a moon. Deterministic."""
+
+    def _choose(self, views: Views, seeds: Ints) -> Ints:
+        return heuristic_cards(views._rows)
+
+
+class SearchAgent(BatchedAgent):
+    """Tries each card on `effort` deals that fit its view, played out by the heuristic."""
+
+    def __init__(self, effort: int = 32) -> None:
+        super().__init__()
+        self.effort = whole_number("effort", effort, 1, MAX_EFFORT)
+
+    def _choose(self, views: Views, seeds: Ints) -> Ints:
+        return search_cards(views._rows, seeds, self.effort)

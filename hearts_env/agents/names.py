@@ -1,0 +1,127 @@
+"""From an agent's name, or the object itself, to an `Entrant` that can take seats."""
+
+import inspect
+import os
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from ..errors import AgentError, InputError, brief, suggest
+from .base import Agent
+from .builtin import HeuristicAgent, RandomAgent, SearchAgent
+from .imports import import_reference, load_plugin, split_reference
+
+AgentSpec: TypeAlias = "str | os.PathLike[str] | Agent | Callable[[], Agent] | Entrant"
+
+_BUILT_IN = {"random": RandomAgent, "heuristic-v0": HeuristicAgent, "search-v0": SearchAgent}
+_NEWEST = {"heuristic": "heuristic-v0", "search": "search-v0", "pretrained": "pretrained-v0"}
+_PLUGINS = ("pretrained-v0",)
+
+
+@dataclass(frozen=True)
+class Entrant:
+    name: str  # Resolved, as in "search-v0,effort=200".
+    agent: Any  # An instance, which serves every seat unless there is `make`.
+    make: Callable[[], Any] | None = None  # Makes a fresh instance for each seat of each game.
+    outside: bool = False  # Users' code, whose failures are reported as theirs.
+
+    @property
+    def stateless(self) -> bool:
+        return bool(getattr(self.agent, "stateless", False))
+
+
+def load_agent(name: AgentSpec, *, allow: Collection[str] = ()) -> Any:
+    """The agent that `name` stands for.
+
+    `allow` lists the modules that a checkpoint with its own network class may import.
+    """
+    return resolve(name, allow).agent
+
+
+def resolve(spec: AgentSpec, allow: Collection[str] = ()) -> Entrant:
+    if isinstance(spec, Entrant):
+        return spec
+    if isinstance(spec, str | os.PathLike):
+        return _resolve_name(os.fspath(spec), (allow,) if isinstance(allow, str) else allow)
+    if isinstance(spec, Agent) and not isinstance(spec, type):
+        return Entrant(getattr(spec, "name", type(spec).__name__), spec, outside=True)
+    if callable(spec):
+        return _from_factory(getattr(spec, "__name__", "agent"), spec, {})
+    raise InputError(f"{brief(spec)} is no agent: give a name, or an object with act(view)")
+
+
+def split_options(text: str) -> tuple[str, dict[str, Any]]:
+    """Split `name,key=value,...`. A comma that starts no option belongs to the name."""
+    parts = [text] if os.path.exists(text) else text.split(",")  # noqa: PTH110 - never raises
+    options: dict[str, Any] = {}
+    while len(parts) > 1 and "=" in parts[-1]:
+        key, _, value = parts.pop().partition("=")
+        key = key.strip()
+        if key in options:
+            raise InputError(f"{text}: the option {key!r} is given twice")
+        options[key] = _option_value(value.strip())
+    return ",".join(parts).strip(), dict(reversed(options.items()))
+
+
+def _option_value(text: str) -> Any:
+    for number in (int, float):
+        try:
+            return number(text)
+        except ValueError:
+            pass
+    return {"true": True, "false": False}.get(text.lower(), text)
+
+
+def _resolve_name(text: str, allow: Collection[str]) -> Entrant:
+    name, options = split_options(text)
+    suffix = "".join(
+        f",{key}={str(value).lower() if isinstance(value, bool) else value}"
+        for key, value in options.items()
+    )
+    kind = _NEWEST.get(name.lower(), name.lower())
+    if kind in _BUILT_IN:
+        return Entrant(kind + suffix, _bound(kind, _BUILT_IN[kind], options)())
+    if kind in _PLUGINS:
+        return Entrant(kind + suffix, _bound(kind, load_plugin(kind), options)())
+    if name and os.path.exists(Path(name).expanduser()):  # noqa: PTH110 - never raises
+        load = partial(load_plugin("checkpoint"), Path(name).expanduser(), allow)
+        return Entrant(name + suffix, _bound(name, load, options)())
+    if split_reference(name):
+        try:
+            factory = import_reference(name)
+        except InputError:
+            raise
+        except (Exception, SystemExit) as error:
+            raise AgentError(text, f"failed on import with {error!r}") from error
+        if isinstance(factory, Agent) and not isinstance(factory, type):
+            raise InputError(f"{name} is an instance: name a class or function that makes one")
+        return _from_factory(name + suffix, factory, options)
+    raise InputError(
+        f"{brief(name)} is no agent name, checkpoint, run folder or module:name: "
+        + suggest(name, ("random", *_NEWEST))
+    )
+
+
+def _bound(name: str, factory: Any, options: dict[str, Any]) -> Callable[[], Any]:
+    if not callable(factory):
+        raise InputError(f"{name} is not a class or function that makes an agent")
+    signature = inspect.signature(factory)
+    try:
+        signature.bind(**options)
+    except TypeError as error:
+        known = ", ".join(signature.parameters) or "none"
+        raise InputError(f"{name}: {error}; its options are: {known}") from None
+    return partial(factory, **options)
+
+
+def _from_factory(name: str, factory: Any, options: dict[str, Any]) -> Entrant:
+    make = _bound(name, factory, options)
+    try:
+        agent = make()
+    except (Exception, SystemExit) as error:
+        raise AgentError(name, f"failed while being made, with {error!r}") from error
+    if not isinstance(agent, Agent):
+        raise InputError(f"{name} made {brief(agent)}, which has no act(view) method")
+    return Entrant(name, agent, None if getattr(agent, "stateless", False) else make, outside=True)
