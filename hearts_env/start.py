@@ -59,7 +59,7 @@ class Start:
         last_hand = (rules.rounds or MAX_MATCH_HANDS) - 1
         return cls(
             () if deal is None else checked_deal(rules, deal),
-            () if scores is None else _checked_scores(rules, scores),
+            () if scores is None else _scores_below_target(rules, scores),
             0 if hand_number is None else whole_number("hand_number", hand_number, 0, last_hand),
             DEFAULT_POSITION if pass_offset is None else _cycle_position(rules, pass_offset),
         )
@@ -101,13 +101,18 @@ def checked_deal(rules: Rules, deal: Sequence[str]) -> tuple[int, ...]:
     return tuple(map(to_set, hands))
 
 
-def _checked_scores(rules: Rules, scores: Sequence[int]) -> tuple[int, ...]:
+def checked_scores(rules: Rules, scores: Sequence[int]) -> tuple[int, ...]:
     totals = tuple(
         whole_number("each of scores", score, -MAX_SCORE, MAX_SCORE)
         for score in _one_per_seat("scores", scores, rules)
     )
     if rules.teams and totals[: rules.sides] != totals[rules.sides :]:
         raise InputError(f"partners sit opposite and must have equal scores, not {list(totals)}")
+    return totals
+
+
+def _scores_below_target(rules: Rules, scores: Sequence[int]) -> tuple[int, ...]:
+    totals = checked_scores(rules, scores)
     if rules.target is not None and max(totals) >= rules.target:
         raise InputError(f"scores {list(totals)} have already reached the target, {rules.target}")
     return totals
