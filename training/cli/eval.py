@@ -1,0 +1,73 @@
+"""`hearts eval`."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from . import options
+from .outside import hosting_agents
+
+
+def command(
+    agents: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="AGENT...",
+            help=f"{options.AGENT_HELP} Several count as training runs of one method.",
+        ),
+    ],
+    against: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="AGENT",
+            help="The opponent. Repeat it for several runs.",
+            show_default="heuristic",
+        ),
+    ] = None,
+    deals: options.Deals = None,
+    matches: Annotated[
+        int | None, typer.Option(metavar="N", help="Play whole matches instead of single deals.")
+    ] = None,
+    seats: options.Seats = None,
+    seed: options.Seed = 0,
+    as_json: options.Json = False,
+    timing: Annotated[
+        bool, typer.Option("--timing", help="Add time per move to the JSON, which then varies.")
+    ] = False,
+    save: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save every game, for `hearts replay`.")
+    ] = None,
+    allow: options.Allow = None,
+    variant: options.Variant = None,
+    players: options.Players = None,
+    rule: options.RulePairs = None,
+) -> None:
+    """Tell whether one agent is better than another, on duplicate deals."""
+    from hearts_env.agents.names import resolve
+
+    from ..evaluation import evaluate
+    from ..evaluation.games import own_game
+    from ..evaluation.printing import print_evaluation
+
+    with hosting_agents(seed):
+        ours = [resolve(name, allow or ()) for name in agents]
+        theirs = [resolve(name, allow or ()) for name in against or ["heuristic"]]
+        result = evaluate(
+            ours,
+            theirs,
+            rules=options.parse_rules(variant, players, rule, own_game([*ours, *theirs])),
+            deals=deals,
+            matches=matches,
+            seats=seats,
+            seed=seed,
+            save=save,
+            progress=True,
+        )
+    if as_json:
+        print(json.dumps(result.to_dict(timing=timing)))
+        for note in result.notes:
+            typer.echo(f"Note: {note}", err=True)
+    else:
+        print_evaluation(result)

@@ -1,0 +1,73 @@
+"""Running users' agents from a command: their output, their dice and their failures."""
+
+import ctypes
+import os
+import random
+import sys
+import tempfile
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from hearts_env import AgentError
+
+
+@contextmanager
+def hosting_agents(seed: int) -> Iterator[None]:
+    """Within this, what agents print goes to standard error, and a failure is fully reported."""
+    import numpy as np
+
+    from hearts_env import AgentError
+
+    # So that a command repeats even if an agent draws from the global generators.
+    random.seed(seed)
+    np.random.seed(random.getrandbits(32))
+    try:
+        with _output_to_standard_error():
+            yield
+    except AgentError as error:
+        _add_evidence(error)
+        raise
+
+
+@contextmanager
+def _output_to_standard_error() -> Iterator[None]:
+    """Compiled code and child processes write to the descriptor, so that moves too."""
+    stdout = sys.stdout
+    stdout.flush()
+    kept = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        stdout.flush()
+        with suppress(OSError, TypeError):  # Windows has no handle on the C library in use.
+            ctypes.CDLL(None).fflush(None)
+        os.dup2(kept, 1)
+        os.close(kept)
+
+
+def _add_evidence(error: "AgentError") -> None:
+    import hearts_env
+    from hearts_env.records import record_to_json
+
+    ours = (str(Path(hearts_env.__file__).parent), str(Path(__file__).parents[1]), "<frozen")
+    frames = traceback.extract_tb(error.__cause__.__traceback__) if error.__cause__ else []
+    theirs = [frame for frame in frames if not frame.filename.startswith(ours)]
+    if theirs:
+        error.add_note("It failed at:\n" + "".join(traceback.format_list(theirs[-5:])).rstrip())
+    if error.record is None:
+        return
+    line = record_to_json(error.record)
+    try:
+        handle, path = tempfile.mkstemp(".jsonl", "hearts-failure-")
+        with os.fdopen(handle, "w", encoding="utf-8") as file:
+            file.write(line + "\n")
+    except OSError:
+        error.add_note(f"The record of the game: {line}")
+    else:
+        error.add_note(f"The record of the game, for `hearts replay`, is in {path}")

@@ -1,0 +1,37 @@
+"""Which game is played: the checkpoint's own, unless the user says otherwise."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from hearts_env import Rules
+from hearts_env.agents.names import Entrant
+from hearts_env.presets import PRESETS
+
+
+def trained_games(entrant: Entrant) -> tuple[Rules, ...]:
+    """Empty for all but checkpoints: an outside agent's `games` could mean anything."""
+    games = getattr(entrant.agent, "games", ())
+    is_rules = isinstance(games, tuple) and all(isinstance(game, Rules) for game in games)
+    return games if is_rules else ()
+
+
+def own_game(entrants: Iterable[Entrant]) -> Rules | None:
+    """The game of the first checkpoint among these."""
+    return next((game for entrant in entrants for game in trained_games(entrant)), None)
+
+
+def change_rules(
+    base: Rules | None, variant: str | None, players: int | None, options: Mapping[str, Any]
+) -> Rules:
+    """`base` with what was asked for on top. A variant keeps nothing of it but the table size."""
+    base = base or Rules()
+    if variant is not None:
+        if players is None and base.players in PRESETS[Rules(variant).variant].table_sizes:
+            players = base.players
+        return Rules(variant, players, **options)
+    kept = base.changes()
+    if players not in (None, base.players):
+        kept.pop("pass_cycle", None)  # Its offsets are for another table.
+    if options.keys() & {"target", "rounds"}:
+        kept = {name: value for name, value in kept.items() if name not in ("target", "rounds")}
+    return Rules(base.variant, base.players if players is None else players, **{**kept, **options})

@@ -1,0 +1,88 @@
+"""What `evaluate` and `rank` do before they play: check the request, and note its weak points."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from hearts_env import InputError, Rules
+from hearts_env.agents.names import Entrant
+from hearts_env.checks import checked_seed, one_of, whole_number
+from hearts_env.core.chance import PURPOSES
+from hearts_env.rules import as_rules
+
+from .duel import Schedule, is_shared_with_memory
+from .games import change_rules, own_game, trained_games
+from .seatings import seatings
+
+DEFAULT_DEALS = 2000
+MAX_DEALS = 10_000_000
+
+
+def as_list(name: str, specs: Any) -> list[Any]:
+    listed = list(specs) if isinstance(specs, list | tuple) else [specs]
+    if not listed:
+        raise InputError(f"{name} is an empty list: give at least one agent")
+    return listed
+
+
+def choose_rules(
+    entrants: Sequence[Entrant], rules: Rules | str | None, variant: str | None, players: int | None
+) -> Rules:
+    if rules is not None and variant is not None:
+        raise InputError("give rules or variant, not both")
+    base = own_game(entrants) if rules is None else as_rules(rules)
+    return change_rules(base, variant, players, {})
+
+
+def make_schedule(
+    rules: Rules,
+    deals: int | None,
+    matches: int | None,
+    seats: int | None,
+    seed: int,
+    purpose: str = "evaluation",
+) -> Schedule:
+    if deals is not None and matches is not None:
+        raise InputError("give deals or matches, not both")
+    if matches is not None:
+        count = whole_number("matches", matches, 1, MAX_DEALS)
+    else:
+        count = whole_number("deals", DEFAULT_DEALS if deals is None else deals, 1, MAX_DEALS)
+    return Schedule(
+        rules,
+        seatings(rules, seats),
+        count,
+        matches is not None,
+        checked_seed(seed),
+        one_of("purpose", purpose, PURPOSES),
+    )
+
+
+def cautions(entrants: Sequence[Entrant], rules: Rules) -> list[str]:
+    """What a reader of the result should know of these agents."""
+    notes = []
+    for entrant in entrants:
+        games = trained_games(entrant)
+        if games and rules not in games:
+            notes.append(f"{entrant.name} was not trained on {rules}; its own game is {games[0]}.")
+        if is_shared_with_memory(entrant):
+            notes.append(
+                f"One {entrant.name} object played all of its seats, so it could remember other "
+                "seats' cards. Give its class instead, or set stateless = True if it keeps nothing."
+            )
+    return list(dict.fromkeys(notes))
+
+
+@contextmanager
+def progress_bar(total: int, shown: bool) -> Iterator[Callable[[int], None]]:
+    """Give a function that advances a bar on standard error, if that is a terminal."""
+    if not shown:
+        yield lambda steps: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("Playing", total=total)
+        yield lambda steps: bar.advance(task, steps)

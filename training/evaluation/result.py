@@ -1,0 +1,138 @@
+"""What an evaluation found, as an object and as JSON."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import numpy as np
+
+from hearts_env import Rules, __version__
+from hearts_env.agents.names import Entrant
+
+from .duel import Schedule, sha256
+from .intervals import Estimate, Values
+
+FORMAT_VERSION = 1
+BETTER, WORSE, UNDECIDED = "better", "worse", "cannot tell"
+
+
+@dataclass(frozen=True)
+class Player:
+    """An agent's resolved name, and its file's hash if it is a checkpoint."""
+
+    name: str
+    sha256: str | None = None
+
+    @classmethod
+    def of(cls, entrant: Entrant) -> "Player":
+        return cls(str(entrant.name), sha256(entrant))
+
+
+@dataclass(frozen=True)
+class Style:
+    """How one side played. All but the time are means per seat per hand."""
+
+    points: float
+    queens_taken: float
+    moons_shot: float
+    moons_allowed: float  # Shot by a seat of the other side.
+    seconds_per_move: float = field(compare=False)
+
+    @classmethod
+    def of(cls, totals: np.ndarray) -> "Style":
+        """From any number of rows of `duel.TOTALS`."""
+        hands = totals["hands"].sum()
+        means = [totals[name].sum() / hands for name in ("points", "queens", "shot", "allowed")]
+        return cls(*map(float, [*means, totals["seconds"].sum() / totals["moves"].sum()]))
+
+    def to_dict(self, timing: bool) -> dict[str, float]:
+        return {k: v for k, v in asdict(self).items() if timing or k != "seconds_per_move"}
+
+
+@dataclass(frozen=True)
+class Pair:
+    """The margin of one agent over one opponent, with its interval over deals."""
+
+    agent: str
+    against: str
+    margin: float
+    low: float
+    high: float
+
+    def to_dict(self) -> dict[str, Any]:
+        bounds = Estimate(self.margin, self.low, self.high).to_dict("margin")
+        return {"agent": self.agent, "against": self.against, **bounds}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evaluation:
+    """The margin is the opponent's mean points per seat per hand minus the agent's.
+
+    Positive is better, and `low` and `high` are its 95% interval. The figures from `matches` on
+    are None unless whole matches were played.
+    """
+
+    margin: float
+    low: float
+    high: float
+    margins: Values = field(repr=False, compare=False)  # One a deal; their mean is `margin`.
+    deals: int  # Or matches. Each is played once in each seating, by each pair.
+    hands: int  # All that were played.
+    verdict: str  # "better", "worse" or "cannot tell"; in matches it goes by the win rate.
+    more_needed: int | None  # About how many more deals or matches would tell, if more would.
+    agents: tuple[Player, ...]
+    opponents: tuple[Player, ...]
+    pairs: tuple[Pair, ...]
+    style: Style
+    opponent_style: Style
+    rules: Rules
+    seed: int
+    purpose: str
+    seatings: tuple[str, ...]  # A letter a seat: A for the agent, B for the opponent.
+    notes: tuple[str, ...]
+    matches: int | None = None
+    win_rate: float | None = None  # The share of matches that one of the agent's seats won.
+    win_low: float | None = None
+    win_high: float | None = None
+    equal_win_rate: float | None = None
+    mean_place: float | None = None
+    place_low: float | None = None
+    place_high: float | None = None
+    equal_place: float | None = None
+
+    @property
+    def across_runs(self) -> bool:
+        """Whether the intervals cover the spread of training runs as well as that of deals."""
+        return len(self.pairs) > 1
+
+    def to_dict(self, *, timing: bool = False) -> dict[str, Any]:
+        """Plain JSON values. Without `timing`, the same request always gives the same ones."""
+        in_matches = ("matches", "win_rate", "win_low", "win_high", "equal_win_rate")
+        places = ("mean_place", "place_low", "place_high", "equal_place")
+        return {
+            **header("hearts-evaluation"),
+            **Estimate(self.margin, self.low, self.high).to_dict("margin"),
+            "deals": self.deals,
+            "hands": self.hands,
+            **{name: getattr(self, name) for name in (*in_matches, *places) if self.matches},
+            "verdict": self.verdict,
+            "more_needed": self.more_needed,
+            "interval_over": "runs and deals" if self.across_runs else "deals",
+            "agents": list(map(asdict, self.agents)),
+            "opponents": list(map(asdict, self.opponents)),
+            "pairs": [pair.to_dict() for pair in self.pairs],
+            "style": self.style.to_dict(timing),
+            "opponent_style": self.opponent_style.to_dict(timing),
+            "rules": self.rules.to_dict(),
+            "seed": self.seed,
+            "purpose": self.purpose,
+            "seatings": list(self.seatings),
+            "notes": list(self.notes),
+        }
+
+
+def header(kind: str) -> dict[str, Any]:
+    return {"format": kind, "version": FORMAT_VERSION, "package_version": __version__}
+
+
+def seating_names(schedule: Schedule) -> tuple[str, ...]:
+    return tuple("".join("AB"[role] for role in row) for row in schedule.seatings)
