@@ -1,13 +1,16 @@
 """Hearts, Olsen and their variations as reinforcement-learning environments."""
 
+from . import hearts_v0, olsen_v0
 from .agents.base import Agent, PolicyAgent
 from .agents.names import load_agent
 from .batch import Batch
 from .cards import card_name, parse_card, parse_cards
 from .core.observation import OBSERVATION_LAYOUT, OBSERVATION_SIZE
+from .envs import register_environments as _register_environments
 from .errors import AgentError, IllegalMoveError, InputError, RulesError
 from .game import Game
 from .history import HandRecord, Record
+from .records import iter_records, load_records, replay, save_records
 from .rules import Rules
 from .view import SeatView, Views, encode
 
@@ -31,7 +34,15 @@ __all__ = [
     "Views",
     "card_name",
     "encode",
+    "hearts_v0",
+    "iter_records",
     "load_agent",
+    "load_records",
+    "olsen_v0",
     "parse_card",
     "parse_cards",
+    "replay",
+    "save_records",
 ]
+
+_register_environments()

@@ -1,0 +1,197 @@
+"""One learner at each of many tables, against opponents: both Gymnasium environments run on it."""
+
+import copy
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from gymnasium.error import ResetNeeded
+from numpy.typing import NDArray
+
+from ..agents.builtin import HeuristicAgent, RandomAgent
+from ..agents.lineup import CALLER, Lineup
+from ..agents.names import AgentSpec, Entrant, resolve
+from ..checks import whole_number
+from ..core.layout import TABLE, Floats, Ints
+from ..core.observation import OBSERVATION_SIZE
+from ..core.stepping import stand_in_cards
+from ..errors import IllegalMoveError, InputError
+from ..explain import why_illegal
+from ..start import Dealer, Start
+from ..tables import USUAL_START, Tables
+from ..view import SeatView
+from .kernels import draw_seats, play_simple_agents, write_results
+from .rendering import Frame
+from .settings import ILLEGAL_MOVE_REWARD, RESET_FIRST, Settings, warn_of_penalty
+
+Opponents: TypeAlias = "AgentSpec | Sequence[AgentSpec]"
+Flags: TypeAlias = NDArray[np.bool_]
+# Observations, rewards, terminated, truncated and infos, each with a row for every table.
+Results: TypeAlias = tuple[Floats, NDArray[np.float64], Flags, Flags, dict[str, NDArray[Any]]]
+
+_NO_TABLES = np.zeros(0, np.int64)
+
+
+class Driver:
+    """Between calls, every table waits for its learner or has finished."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        count: int,
+        opponents: Opponents,
+        seat: int | str,
+        keep_records: bool = False,
+    ) -> None:
+        rules = settings.rules
+        self.settings = settings
+        self._fixed_seat = _checked_seat(seat, rules.players)
+        entrants, places = _resolve_opponents(opponents, rules.players)
+        # A row for each seat that the learner may take.
+        self._seatings = np.array([np.roll(places, seat) for seat in range(rules.players)])
+        self.tables = Tables(
+            [rules],
+            np.zeros(count, np.int64),
+            settings.episode == "hand",
+            settings.reward_kind,
+            keep_records,
+        )
+        self.seats = np.zeros(count, np.int64)
+        self.lineup = Lineup(self.tables, entrants, self._seatings[self.seats])
+        kinds = [type(entrant.agent) for entrant in entrants]
+        self._all_simple = set(kinds) <= {RandomAgent, HeuristicAgent}
+        self._is_random = np.array([kind is RandomAgent for kind in kinds])
+        self._dealer, self._episodes = Dealer(None), np.zeros(count, np.int64)
+        self._masks = np.zeros((count, 52), np.int8)
+        self._ready = self._warned = False
+
+    def require_reset(self) -> None:
+        if not self._ready:
+            raise ResetNeeded(RESET_FIRST)
+
+    def reset(self, which: Ints, seed: int | None, options: Mapping[str, Any]) -> Results:
+        start = Start.checked(self.settings.rules, **options)
+        if len(which) < len(self.tables):
+            self.require_reset()
+            if seed is not None:
+                raise InputError("a seed restarts every table, so reset them all with it")
+        if seed is not None:
+            self._dealer = Dealer(seed)
+            self._episodes[:] = 0
+        self._ready = False
+        self._start(which, start)
+        self._play_opponents()
+        return self._results(_NO_TABLES)
+
+    def step(self, which: Ints, cards: Ints, restart: Ints = _NO_TABLES) -> Results:
+        """Play `cards`, each from 0 to 51, at the tables `which`; deal anew at `restart`."""
+        offenders = wrong = self.tables.illegal(which, cards)
+        if len(wrong):
+            offenders = which[wrong]
+            self._object(int(offenders[0]), int(cards[wrong[0]]))
+            cards = cards.copy()
+            cards[wrong] = stand_in_cards(self.tables.rows, offenders)
+        self._ready = False  # It stays so if an opponent fails, and leaves a table in mid-trick.
+        self.tables.move(which, cards)
+        if len(restart):
+            self._start(restart, USUAL_START)
+        self._play_opponents()
+        return self._results(offenders)
+
+    def _object(self, table: int, card: int) -> None:
+        if self.settings.penalize and self._warned:
+            return
+        reason = why_illegal(self.view(table), card)
+        reason = f"table {table}: {reason}" if len(self.tables) > 1 else reason
+        if not self.settings.penalize:
+            raise IllegalMoveError(reason)
+        warn_of_penalty(reason, stacklevel=5)
+        self._warned = True
+
+    def _start(self, which: Ints, start: Start) -> None:
+        deal_keys, agent_keys = self._dealer.keys(which, self._episodes[which])
+        self._episodes[which] += 1
+        self.tables.start(which, (deal_keys, agent_keys), start)
+        drawn = self._fixed_seat is None
+        self.seats[which] = (
+            draw_seats(agent_keys, self.settings.rules.players) if drawn else self._fixed_seat
+        )
+        self.lineup.seating[which] = self._seatings[self.seats[which]]
+        self.lineup.begin(which)
+
+    def _play_opponents(self) -> None:
+        if self._all_simple:
+            rows, seating = self.tables.rows, self.lineup.seating
+            while len(ended := play_simple_agents(rows, seating, self._is_random)):
+                self.tables.close_hands(ended)
+        else:
+            self.lineup.play()
+        self._ready = True
+
+    def _results(self, offenders: Ints) -> Results:
+        count, players = self.lineup.seating.shape
+        observations, rewards = np.empty((count, OBSERVATION_SIZE), np.float32), np.empty(count)
+        totals = np.empty((count, players), np.int64), np.empty((count, players), np.int64)
+        flags, illegal = (np.empty(count, bool), np.empty(count, bool)), np.zeros(count, bool)
+        rows, owed = self.tables.rows, self.tables.rewards
+        write_results(rows, self.seats, owed, observations, self._masks, *totals, rewards, *flags)
+        if len(offenders):
+            illegal[offenders] = True
+            rewards[offenders] += ILLEGAL_MOVE_REWARD
+        infos = {
+            "action_mask": self._masks.copy(),
+            "illegal": illegal,
+            "hand_points": totals[0],
+            "scores": totals[1],
+            "seat": self.seats.copy(),
+        }
+        return observations, rewards, *flags, infos
+
+    def masks(self) -> NDArray[np.int8]:
+        self.require_reset()
+        return self._masks.copy()
+
+    def view(self, table: int, seat: int | None = None) -> SeatView:
+        """The view of `seat`, or else of the learner."""
+        self.require_reset()
+        seats = np.array([self.seats[table] if seat is None else seat], np.int64)
+        return self.tables.views(np.array([table], np.int64), seats)[0]
+
+    def render(self, table: int) -> Frame:
+        self.require_reset()
+        learner = int(self.seats[table])
+        return self.settings.renderer.render(lambda seat: self.view(table, seat), learner)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Driver":
+        # Copies share what cannot change, which may be a whole network.
+        entrants = [e for e in self.lineup.entrants if e.stateless or e.make]
+        for shared in (self.settings.rules, *entrants, *(entrant.agent for entrant in entrants)):
+            memo.setdefault(id(shared), shared)
+        twin = Driver.__new__(Driver)
+        vars(twin).update(copy.deepcopy(vars(self), memo))
+        return twin
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        # Numba would study, and keep for good, each unpickled twin of the row type.
+        self.tables.rows = self.tables.rows.view(TABLE)
+
+
+def _checked_seat(seat: int | str, players: int) -> int | None:
+    if isinstance(seat, str) and seat.strip().lower() == "random":
+        return None
+    return whole_number("seat, unless it is 'random',", seat, 0, players - 1)
+
+
+def _resolve_opponents(opponents: Opponents, players: int) -> tuple[list[Entrant], list[int]]:
+    """The distinct opponents, and which of them has each place leftwards from the learner."""
+    specs: Sequence[Any]
+    specs = opponents if isinstance(opponents, list | tuple) else [opponents] * (players - 1)
+    if len(specs) != players - 1:
+        raise InputError(
+            f"opponents must be one agent for all, or a list of {players - 1}, one for each "
+            f"other seat, not a list of {len(specs)}"
+        )
+    keys = [spec if isinstance(spec, str) else id(spec) for spec in specs]
+    distinct = dict(zip(keys, specs, strict=True))
+    return list(map(resolve, distinct.values())), [CALLER, *map(list(distinct).index, keys)]

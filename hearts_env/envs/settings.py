@@ -1,0 +1,72 @@
+"""The arguments that every environment takes, checked once."""
+
+import warnings
+from collections.abc import Mapping
+from typing import Any
+
+from ..checks import one_of
+from ..errors import InputError, RulesError, brief, suggest
+from ..game import reward_kind
+from ..rules import OPTIONS, Rules
+from ..start import EPISODES, START_OPTIONS
+from .rendering import Renderer
+
+ILLEGAL_MOVE_REWARD = -1.0
+RESET_FIRST = "call reset() first: no game is in progress"
+
+_ARGUMENTS = ("players", "episode", "reward", "on_illegal", "render_mode", "render_seat")
+_GYMNASIUM_ARGUMENTS = ("opponents", "seat")
+
+
+class Settings:
+    """Never changed once made, so copies of an environment share it."""
+
+    def __init__(
+        self,
+        variant: str,
+        players: int | None,
+        episode: str,
+        reward: str,
+        on_illegal: str,
+        render_mode: str | None,
+        render_seat: int | str | None,
+        rule_options: Mapping[str, Any],
+    ) -> None:
+        for name in rule_options:
+            if name in _GYMNASIUM_ARGUMENTS:
+                raise InputError(f"{name} is for Gymnasium: in PettingZoo you play every seat")
+            if name not in OPTIONS:
+                known = (*_ARGUMENTS, *_GYMNASIUM_ARGUMENTS, *OPTIONS)
+                raise RulesError(
+                    f"{brief(name)} is no argument or rule option: {suggest(name, known)}", name
+                )
+        self.rules = Rules(variant, players, **rule_options)
+        self.episode = one_of("episode", episode, EPISODES)
+        self.reward_kind = reward_kind(reward)
+        self.penalize = one_of("on_illegal", on_illegal, ("raise", "penalize")) == "penalize"
+        self.renderer = Renderer(render_mode, render_seat, self.rules.players)
+
+    def __deepcopy__(self, memo: object) -> "Settings":
+        return self
+
+
+def start_options(options: Mapping[str, Any] | None, *also_known: str) -> dict[str, Any]:
+    """The `reset` options that set up the first hand. Wrappers add their own, so others warn."""
+    if options is None:
+        return {}
+    if not isinstance(options, Mapping):
+        raise InputError(f"options must be a dict, not {brief(options)}")
+    known = (*START_OPTIONS, *also_known)
+    for key in options:
+        if key not in known and key != "options":  # PettingZoo's own tests pass that key.
+            message = f"{brief(key)} is no reset option, and is ignored: {suggest(key, known)}"
+            warnings.warn(message, stacklevel=3)
+    return {key: options[key] for key in START_OPTIONS if key in options}
+
+
+def warn_of_penalty(reason: str, stacklevel: int) -> None:
+    warnings.warn(
+        f"{reason}. A random legal card is played instead, for a reward of -1. Use the action "
+        "mask, or on_illegal='raise' to stop here. This environment will not warn again.",
+        stacklevel=stacklevel,
+    )

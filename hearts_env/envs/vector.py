@@ -1,0 +1,115 @@
+"""The native Gymnasium vector environment: every table in one batch."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from gymnasium import Space
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+from numpy.typing import ArrayLike, NDArray
+
+from ..batch import checked_cards
+from ..checks import checked_seed, whole_number
+from ..core.layout import Floats, Ints
+from ..errors import InputError
+from ..rules import Rules
+from ..view import Views
+from . import spaces
+from .driver import Driver, Opponents, Results
+from .rendering import RENDER_METADATA
+from .settings import Settings, start_options
+
+MAX_ENVS = 100_000
+
+
+class HeartsVectorEnv(VectorEnv):
+    """Make it with `gymnasium.make_vec`, which takes the arguments of the single environment.
+
+    A finished table is dealt again on its next step, which ignores its action. With the same
+    seed, table 0 plays the games that the single environment does.
+    """
+
+    metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP, **RENDER_METADATA}  # noqa: RUF012
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        variant: str = "hearts",
+        players: int | None = None,
+        *,
+        opponents: Opponents = "heuristic",
+        seat: int | str = 0,
+        episode: str = "match",
+        reward: str = "relative",
+        on_illegal: str = "penalize",
+        render_mode: str | None = None,
+        render_seat: int | str | None = None,
+        **rule_options: Any,
+    ) -> None:
+        self.num_envs = whole_number("num_envs", num_envs, 1, MAX_ENVS)
+        settings = Settings(
+            variant, players, episode, reward, on_illegal, render_mode, render_seat, rule_options
+        )
+        self._driver = Driver(settings, self.num_envs, opponents, seat)
+        self.render_mode = settings.renderer.mode
+        self.single_observation_space = spaces.flat_space()
+        self.single_action_space = spaces.card_space()
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+
+    @cached_property
+    def observation_space(self) -> Space:  # type: ignore[override]
+        """Made on demand: its bounds take more memory than all the tables do."""
+        return batch_space(self.single_observation_space, self.num_envs)
+
+    @property
+    def rules(self) -> Rules:
+        return self._driver.settings.rules
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Floats, dict[str, Any]]:
+        """`options` apply to every table that is reset: all, or those of its `reset_mask`."""
+        seed = None if seed is None else checked_seed(seed)
+        start = start_options(options, "reset_mask")
+        which = self._chosen_tables((options or {}).get("reset_mask"))
+        observations, *_, infos = self._published(self._driver.reset(which, seed, start))
+        super().reset(seed=seed)
+        return observations, infos
+
+    def _chosen_tables(self, reset_mask: ArrayLike | None) -> Ints:
+        if reset_mask is None:
+            return self._driver.tables.everyone
+        chosen = np.asarray(reset_mask)
+        if chosen.dtype != bool or chosen.shape != (self.num_envs,):
+            raise InputError(f"reset_mask must be {self.num_envs} booleans, one a table")
+        return np.flatnonzero(chosen)
+
+    def step(self, actions: ArrayLike) -> Results:
+        """If any action is refused, no table changes."""
+        self._driver.require_reset()
+        over = self._driver.tables.over
+        playing = np.flatnonzero(~over)
+        cards = checked_cards(actions, self.num_envs, playing)
+        return self._published(self._driver.step(playing, cards, restart=np.flatnonzero(over)))
+
+    def _published(self, results: Results) -> Results:
+        infos = results[-1]
+        # Gymnasium's convention: `_key` says which tables have `key`.
+        infos.update({f"_{key}": np.ones(self.num_envs, bool) for key in infos})
+        if self.render_mode == "human":
+            self.render()
+        return results
+
+    def action_masks(self) -> NDArray[np.int8]:
+        """1 for each legal card at each table; all ones at a finished table."""
+        return self._driver.masks()
+
+    def views(self) -> Views:
+        """All that each table's learner knows."""
+        self._driver.require_reset()
+        return self._driver.tables.views(self._driver.tables.everyone, self._driver.seats)
+
+    def render(self) -> tuple[Any, ...] | None:
+        frames = tuple(map(self._driver.render, range(self.num_envs)))
+        return None if frames[0] is None else frames

@@ -1,0 +1,38 @@
+"""Hearts and its variations for PettingZoo.
+
+>>> from hearts_env import hearts_v0
+>>> env = hearts_v0.env(players=5, episode="hand")
+>>> env.reset(seed=7)
+>>> for agent in env.agent_iter():
+...     observation, reward, terminated, truncated, info = env.last()
+...     done = terminated or truncated
+...     env.step(None if done else observation["action_mask"].argmax())
+
+Arguments:
+
+- `variant`: "hearts", "olsen", "spot", "cutthroat", "omnibus" or "partnership".
+- `players`: 3 to 6, as the variant allows; 4 by default.
+- `episode`: a whole "match", or one "hand".
+- `reward`: "relative", "points" or "win", paid when a hand ends.
+- `on_illegal`: "raise" an `IllegalMoveError`, or "penalize" by 1 and play a random legal card.
+- `render_mode`: "ansi", "human" or "rgb_array".
+- `render_seat`: whose view is rendered: by default the seat to act's; a seat's number; or "all".
+- Any option of `Rules`, such as `moon="subtract"`.
+
+An action is a card, `suit * 13 + rank`. An observation is a dict of the float32 `observation`,
+laid out as `OBSERVATION_LAYOUT` says, and the int8 `action_mask`. The options of `reset` are `deal`,
+`pass_offset`, `scores` and `hand_number`.
+"""
+
+from typing import Any
+
+from .envs.aec import HeartsAECEnv
+from .envs.parallel import HeartsParallelEnv
+
+__all__ = ["env", "parallel_env", "raw_env"]
+
+env = raw_env = HeartsAECEnv  # It checks its own calls, so no wrapper slows it.
+
+
+def parallel_env(*args: Any, **kwargs: Any) -> HeartsParallelEnv:
+    return HeartsParallelEnv(raw_env(*args, **kwargs))
