@@ -7,10 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .cards import card_names, from_set
-from .core.layout import PASSING, PLAYING, Floats, Ints, Rows
+from .core.layout import PASSING, PLAYING, VIEW, Floats, Ints, Rows
 from .core.observation import OBSERVATION_SIZE, write_observations
 from .core.stepping import write_masks
 from .rules import Rules
+
+
+def _are_view_rows(rows: object) -> bool:
+    """Kernels check no bounds, so they may see only rows of the engine's own type."""
+    return type(rows) is np.ndarray and rows.ndim == 1 and rows.dtype == VIEW
 
 
 class SeatView:
@@ -25,10 +30,12 @@ class SeatView:
     _rules: Rules
 
     def __init__(self, rules: Rules, row: Rows) -> None:
+        if not (isinstance(rules, Rules) and _are_view_rows(row) and len(row) == 1):
+            raise TypeError("a SeatView cannot be made by hand: get one from Game.view")
         # Bytes cannot be written to, and keep no link to the array that they came from.
         data = row.tobytes()
         object.__setattr__(self, "_bytes", data)
-        object.__setattr__(self, "_rows", np.frombuffer(data, row.dtype))
+        object.__setattr__(self, "_rows", np.frombuffer(data, VIEW))
         object.__setattr__(self, "_rules", rules)
 
     def __setattr__(self, name: str, value: object) -> None:
@@ -132,13 +139,15 @@ class Views:
     """Many seats' views, as a batched agent gets them. Indexing gives a `SeatView`."""
 
     def __init__(self, rows: Rows, games: Sequence[Rules], game_index: Ints) -> None:
+        if not (_are_view_rows(rows) and len(game_index) == len(rows)):
+            raise TypeError("Views cannot be made by hand: use Batch.views or Views.of")
         self._rows, self._games, self._game_index = rows, games, game_index
 
     @classmethod
     def of(cls, *views: SeatView) -> "Views":
         if not views or not all(isinstance(view, SeatView) for view in views):
             raise TypeError("expected one or more SeatView objects, as Game.view gives")
-        rows = np.frombuffer(bytearray().join(view._bytes for view in views), views[0]._rows.dtype)
+        rows = np.frombuffer(bytearray().join(view._bytes for view in views), VIEW)
         return cls(rows, [view.rules for view in views], np.arange(len(views)))
 
     def __len__(self) -> int:
