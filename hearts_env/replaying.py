@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from .cards import card_names
 from .checks import whole_number
+from .core.layout import Ints
 from .errors import InputError
 from .game import ONLY_TABLE, Game
 from .history import HandRecord, Record
@@ -34,7 +35,8 @@ def _positions(record: Record) -> Iterator[Game]:
         raise InputError("a game needs at least one hand")
     game = Game(rules, _SEED, episode=record.episode)
     keys = Dealer(_SEED).keys(ONLY_TABLE, ONLY_TABLE)
-    first_number, scores = _checked_start(record)
+    first_number, scores, playing_off = _checked_start(record)
+    game._board["playing_off"] = playing_off
     first_position = _first_cycle_position(record)
     for index, hand in enumerate(record.hands):
         try:
@@ -45,8 +47,8 @@ def _positions(record: Record) -> Iterator[Game]:
             position = (first_position + index) % len(rules.pass_cycle)
             _check_pass(rules, hand, due=rules.pass_cycle[position])
             deal = checked_deal(rules, [card_names(cards) for cards in hand.deal])
-            start = Start(deal, game.scores if index else scores, first_number + index, position)
-            start.apply(game._tables, ONLY_TABLE, keys, bool(game._board["one_hand"].item()))
+            scores = game.scores if index else scores
+            _deal(game, Start(deal, scores, first_number + index, position), keys)
             finished = None
             for number, card in enumerate(hand.moves, 1):
                 if finished:
@@ -59,7 +61,15 @@ def _positions(record: Record) -> Iterator[Game]:
     yield game
 
 
-def _checked_start(record: Record) -> tuple[int, tuple[int, ...]]:
+def _deal(game: Game, start: Start, keys: tuple[Ints, Ints]) -> None:
+    """Begin a hand with the given cards, keeping what the board remembers of the match."""
+    board, before = game._board, game._board.copy()
+    start.apply(game._tables, ONLY_TABLE, keys, before["one_hand"].item())
+    for name in ("last_points", "shooter", "playing_off"):
+        board[name] = before[name]
+
+
+def _checked_start(record: Record) -> tuple[int, tuple[int, ...], bool]:
     """Unlike `reset`, a record may begin in a play-off, past the target or the last round."""
     rules = record.rules
     number = whole_number("hand_number", record.start_hand_number, 0, MAX_MATCH_HANDS - 1)
@@ -68,7 +78,7 @@ def _checked_start(record: Record) -> tuple[int, tuple[int, ...]]:
     tied = scores[: rules.sides].count(min(scores)) > 1
     if reached_end and not (rules.play_off_ties and tied):
         raise InputError(f"the match is over at its start, hand {number} with {list(scores)}")
-    return number, scores
+    return number, scores, reached_end
 
 
 def _first_cycle_position(record: Record) -> int:
