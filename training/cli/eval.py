@@ -33,9 +33,7 @@ def command(
     seats: options.Seats = None,
     seed: options.Seed = 0,
     as_json: options.Json = False,
-    timing: Annotated[
-        bool, typer.Option("--timing", help="Add time per move to the JSON, which then varies.")
-    ] = False,
+    timing: options.Timing = False,
     save: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Save every game, for `hearts replay`.")
     ] = None,
@@ -45,23 +43,21 @@ def command(
     rule: options.RulePairs = None,
 ) -> None:
     """Tell whether one agent is better than another, on duplicate deals."""
-    from hearts_env.agents.names import resolve
-
     from ..evaluation import evaluate
-    from ..evaluation.games import own_game
     from ..evaluation.printing import print_evaluation
 
     with hosting_agents(seed):
-        ours = [resolve(name, allow or ()) for name in agents]
-        theirs = [resolve(name, allow or ()) for name in against or ["heuristic"]]
         result = evaluate(
-            ours,
-            theirs,
-            rules=options.parse_rules(variant, players, rule, own_game([*ours, *theirs])),
+            agents,
+            against or "heuristic",
+            variant=variant,
+            players=players,
+            options=options.rule_options(rule),
             deals=deals,
             matches=matches,
             seats=seats,
             seed=seed,
+            allow=allow or (),
             save=save,
             progress=True,
         )

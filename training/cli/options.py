@@ -61,6 +61,9 @@ Allow = Annotated[
     ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object instead of a table.")]
+Timing = Annotated[
+    bool, typer.Option("--timing", help="Add time per move to JSON or CSV, which then varies.")
+]
 
 _MAX_RULE_LENGTH = 2000
 _TRUTH = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(
@@ -75,10 +78,15 @@ def parse_rules(
     base: "Rules | None" = None,
 ) -> "Rules":
     """The game that `--variant`, `--players` and `--rule` make of `base`, a checkpoint's own."""
+    from ..evaluation.games import change_rules
+
+    return change_rules(base, variant, players, rule_options(rule_pairs))
+
+
+def rule_options(rule_pairs: Sequence[str] | None) -> dict[str, Any]:
+    """The keyword arguments of `Rules` that each `--rule KEY=VALUE` stands for."""
     from hearts_env.errors import InputError, brief, suggest
     from hearts_env.rules import FLAGS, OPTIONS
-
-    from ..evaluation.games import change_rules
 
     options: dict[str, Any] = {}
     for pair in rule_pairs or ():
@@ -98,7 +106,7 @@ def parse_rules(
             options[name] = _card_points(text)
         else:
             options[name] = _TRUTH.get(text.lower(), text) if name in FLAGS else _scalar(text)
-    return change_rules(base, variant, players, options)
+    return options
 
 
 def _words(text: str) -> list[str]:

@@ -93,8 +93,7 @@ class Duel:
         # The seatings of a deal share its cards, but not the agents' random numbers.
         deal_keys = self._dealer.keys(deal_of, np.zeros_like(deal_of))[0]
         agent_keys = self._dealer.keys(deal_of, tables.everyone % count)[1]
-        one_at_a_time = any(map(is_shared_with_memory, entrants))
-        for which in tables.everyone[:, None] if one_at_a_time else [tables.everyone]:
+        for which in self._waves(tables.everyone):
             tables.start(which, (deal_keys[which], agent_keys[which]))
             if deals[0] == which[0] == 0:
                 _warm_up(lineup)
@@ -111,6 +110,15 @@ class Duel:
         if schedule.matches:
             self._count_matches(tables.rows["board"]["scores"], deals, roles)
         return lineup
+
+    def _waves(self, tables: Ints) -> Ints:
+        """A row for each group of tables that are played at the same time."""
+        if any(map(is_shared_with_memory, self.entrants)):
+            return tables[:, None]
+        if any(entrant.outside and entrant.stateless for entrant in self.entrants):
+            # One batch must not show an outside agent two hands of the same deal.
+            return tables.reshape(-1, len(self._seatings)).T.copy()
+        return tables[None]
 
     def _count_hands(self, boards: np.ndarray, deal_of: Ints, roles: Ints, ended: Ints) -> None:
         rules = self.schedule.rules

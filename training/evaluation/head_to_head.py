@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import astuple
 from typing import Any
 
@@ -10,6 +10,7 @@ import numpy as np
 
 from hearts_env import Rules
 from hearts_env.agents.names import AgentSpec, Entrant, resolve
+from hearts_env.records import save_records
 
 from .duel import Duel, Schedule, sha256
 from .games import trained_games
@@ -26,6 +27,7 @@ def evaluate(
     rules: Rules | str | None = None,
     variant: str | None = None,
     players: int | None = None,
+    options: Mapping[str, Any] | None = None,
     deals: int | None = None,
     matches: int | None = None,
     seats: int | None = None,
@@ -39,12 +41,12 @@ def evaluate(
 
     A list on either side stands for several training runs: every pair plays the same deals, and
     the intervals cover the spread of the runs too. The game is the first checkpoint's own unless
-    `rules`, `variant` or `players` say otherwise. `seats` gives the agent that many seats instead
-    of half the table. `save` is a file for the records of all games.
+    `rules`, `variant`, `players` or rule `options` say otherwise. `seats` gives the agent that
+    many seats instead of half the table. `save` is a file for the records of all games.
     """
     agents = [resolve(spec, allow) for spec in as_list("agent", agent)]
     opponents = [resolve(spec, allow) for spec in as_list("against", against)]
-    rules = choose_rules([*agents, *opponents], rules, variant, players)
+    rules = choose_rules([*agents, *opponents], rules, variant, players, options)
     schedule = make_schedule(rules, deals, matches, seats, seed, purpose)
     duels = [Duel(ours, theirs, schedule) for ours in agents for theirs in opponents]
     with progress_bar(len(duels) * schedule.deals, progress) as advance:
@@ -52,8 +54,6 @@ def evaluate(
             for duel in duels:
                 duel.run(advance)
         else:
-            from hearts_env.records import save_records
-
             save_records(save, (game for duel in duels for game in duel.play(advance, True)))
     return _summary(agents, opponents, duels, schedule)
 

@@ -7,7 +7,10 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from .result import BETTER, UNDECIDED, Evaluation, Player, Style
+from .result import BETTER, UNDECIDED, Evaluation, Pair, Player, Style
+from .standings import Ranking
+
+_MAX_PAIR_COLUMNS = 16
 
 
 def plain_console(file: TextIO | None = None) -> Console:
@@ -29,6 +32,11 @@ def span(low: float, high: float, style: str = "+.2f") -> str:
     return f"{low:{style}} to {high:{style}}" if math.isfinite(low) else "unknown"
 
 
+def duration(seconds: float) -> str:
+    scale, unit = (1, "s") if seconds >= 1 else (1e3, "ms") if seconds >= 1e-3 else (1e6, "us")
+    return f"{seconds * scale:.{2 if seconds * scale < 10 else 0}f} {unit}"
+
+
 def print_evaluation(result: Evaluation, file: TextIO | None = None) -> None:
     """Print the figures, both sides' style, the verdict and any notes."""
     console = plain_console(file)
@@ -43,9 +51,8 @@ def print_evaluation(result: Evaluation, file: TextIO | None = None) -> None:
     console.print(_figures(result), "", sep="")
     if result.across_runs:
         console.print(_pairs(result), "", sep="")
-    queen = "Q♠" if console.encoding.startswith("utf") else "QS"
     table = plain_table("Per seat per hand", agent, opponent)
-    labels = ("Points", f"{queen} taken", "Moons shot", "Moons allowed", "Time per move")
+    labels = ("Points", _queen_taken(console), "Moons shot", "Moons allowed", "Time per move")
     for row in zip(labels, _style(result.style), _style(result.opponent_style), strict=True):
         table.add_row(*row)
     console.print(table, "", sep="")
@@ -88,13 +95,12 @@ def _pairs(result: Evaluation) -> Table:
 
 
 def _style(style: Style) -> tuple[str, ...]:
-    milliseconds = style.seconds_per_move * 1000
     return (
         f"{style.points:.2f}",
         f"{style.queens_taken:.1%}",
         f"{style.moons_shot:.2%}",
         f"{style.moons_allowed:.2%}",
-        f"{milliseconds:,.0f} ms" if milliseconds >= 10 else f"{milliseconds:.2g} ms",
+        duration(style.seconds_per_move),
     )
 
 
@@ -114,3 +120,58 @@ def _verdict(result: Evaluation, agent: str, opponent: str, unit: str) -> str:
     if result.across_runs:
         return f"{UNDECIDED}: the runs differ too much among themselves; more runs needed."
     return f"{UNDECIDED}: they are level so far."
+
+
+def _queen_taken(console: Console) -> str:
+    return "Q♠ taken" if console.encoding.startswith("utf") else "QS taken"
+
+
+def print_ranking(ranking: Ranking, file: TextIO | None = None) -> None:
+    """Print the standings and, after a round robin, the table of pairs and any cycles."""
+    console = plain_console(file)
+    title = f"Everyone against {ranking.against.name}" if ranking.against else "Round robin"
+    console.print(title, style="bold")
+    console.print(
+        f"{ranking.rules}, seed {ranking.seed}: the same {ranking.deals:,} deals in "
+        f"{len(ranking.seatings)} seatings for every pair\n"
+    )
+    rating = "Margin" if ranking.against else "Rating"
+    headers = ("#", "Agent", rating, "95% interval", _queen_taken(console), "Moons", "Per move")
+    table, failed = plain_table(*headers, left=(1,)), plain_table("Failed", "Reason", left=(0, 1))
+    for row in ranking.standings:
+        if row.rating and row.style:
+            _, queens, moons, _, seconds = _style(row.style)
+            figures = f"{row.rating.mean:+.2f}", span(row.rating.low, row.rating.high)
+            table.add_row(str(row.place), row.name, *figures, queens, moons, seconds)
+        elif row.failure:
+            failed.add_row(row.name, row.failure)
+    for filled in (table, failed):
+        if filled.row_count:
+            console.print(filled, "", sep="")
+    if not ranking.against and len(ranking.rated) > 1:
+        _print_pairs(ranking, console)
+    for note in ranking.notes:
+        console.print(f"Note: {note}")
+
+
+def _print_pairs(ranking: Ranking, console: Console) -> None:
+    names = [row.name for row in ranking.rated]
+    if len(names) > _MAX_PAIR_COLUMNS:
+        console.print("The table of pairs is too wide to print: it is in --csv and --json.")
+    else:
+        console.print("Row's margin over column; in brackets where its interval includes 0")
+        table = plain_table("", "Agent", *(f"{n} " for n in range(1, len(names) + 1)), left=(1,))
+        for number, name in enumerate(names, 1):
+            pairs = [None if other == name else ranking.pair(name, other) for other in names]
+            table.add_row(str(number), name, *map(_pair_cell, pairs))
+        console.print(table, "", sep="")
+    for cycle in ranking.cycles:
+        console.print(f"Cycle: {' beats '.join([*cycle, cycle[0]])}")
+    if not ranking.cycles:
+        console.print("No cycles among the clear results.")
+
+
+def _pair_cell(pair: Pair | None) -> str:
+    if pair is None:
+        return ""
+    return f"({pair.margin:+.2f})" if pair.low <= 0 <= pair.high else f"{pair.margin:+.2f} "

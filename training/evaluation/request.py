@@ -1,6 +1,6 @@
 """What `evaluate` and `rank` do before they play: check the request, and note its weak points."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -26,12 +26,16 @@ def as_list(name: str, specs: Any) -> list[Any]:
 
 
 def choose_rules(
-    entrants: Sequence[Entrant], rules: Rules | str | None, variant: str | None, players: int | None
+    entrants: Sequence[Entrant],
+    rules: Rules | str | None,
+    variant: str | None,
+    players: int | None,
+    options: Mapping[str, Any] | None,
 ) -> Rules:
     if rules is not None and variant is not None:
         raise InputError("give rules or variant, not both")
     base = own_game(entrants) if rules is None else as_rules(rules)
-    return change_rules(base, variant, players, {})
+    return change_rules(base, variant, players, options or {})
 
 
 def make_schedule(

@@ -58,6 +58,10 @@ class Pair:
     low: float
     high: float
 
+    def mirrored(self) -> "Pair":
+        """The same result from the opponent's side."""
+        return Pair(self.against, self.agent, 0 - self.margin, 0 - self.high, 0 - self.low)
+
     def to_dict(self) -> dict[str, Any]:
         bounds = Estimate(self.margin, self.low, self.high).to_dict("margin")
         return {"agent": self.agent, "against": self.against, **bounds}

@@ -1,0 +1,179 @@
+"""An outside agent in a process of its own, so that its crash or hang ends only that process.
+
+This is no sandbox: the agent runs with all of the user's rights.
+"""
+
+import faulthandler
+import itertools
+import multiprocessing
+import os
+import random
+import signal
+import sys
+import threading
+import weakref
+from collections.abc import Callable
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from typing import Any
+
+import numpy as np
+
+from hearts_env import AgentError, Game, InputError, Rules, SeatView, encode
+from hearts_env.agents.names import Entrant, resolve
+from hearts_env.cards import checked_card
+from hearts_env.core.layout import VIEW
+
+_DONE, _REFUSED, _FAILED = range(3)
+
+
+class Fault(Exception):
+    """What the agent did wrong, worded to follow its name."""
+
+
+class AgentProcess:
+    """Serves all the seats of one agent. Call `start` before it plays, and `close` after."""
+
+    def __init__(self, name: str, move_seconds: float, start_seconds: float) -> None:
+        self.name, self.move_seconds, self.start_seconds = name, move_seconds, start_seconds
+        self.entrant = Entrant(name, None, make=lambda: _Seat(self), outside=True)
+        self.seat_numbers = itertools.count()
+        self.vacated: list[int] = []  # Seats whose instances the process may drop.
+        self._process: Any = None
+
+    def start(self, rules: Rules) -> None:
+        context = multiprocessing.get_context("spawn")
+        self._pipe, far_end = context.Pipe()
+        process = context.Process(target=_serve, args=(far_end, self.name, rules))
+        process.start()
+        self._process = process
+        far_end.close()
+        try:
+            self._pipe.recv()  # Our own start-up, which is not on the agent's clock.
+        except (EOFError, OSError):
+            raise RuntimeError(
+                "could not start a process for an agent; in a script, call rank under "
+                "`if __name__ == '__main__':`"
+            ) from None
+        try:
+            self.ask(("load",), self.start_seconds, "to load")
+        except Fault as fault:
+            raise AgentError(self.name, str(fault)) from None
+
+    def ask(self, request: tuple[Any, ...], seconds: float, task: str) -> Any:
+        try:
+            self._pipe.send(request)
+            if not self._pipe.poll(seconds):
+                raise Fault(f"took more than {seconds:g} s {task}")
+            outcome, answer = self._pipe.recv()
+        except (EOFError, OSError):
+            self._process.join(1)
+            raise Fault(f"crashed its process ({_ending(self._process.exitcode)})") from None
+        if outcome != _DONE:
+            raise InputError(answer) if outcome == _REFUSED else Fault(answer)
+        return answer
+
+    def close(self) -> None:
+        if self._process is not None:
+            _kill_group(self._process.pid)
+            self._process.kill()
+            self._process.join()
+            self._pipe.close()
+            self._process = None
+
+
+class _Seat:
+    """Stands in for the instance that the process holds for one seat of one game."""
+
+    def __init__(self, host: AgentProcess) -> None:
+        self._host, self._number = host, next(host.seat_numbers)
+        weakref.finalize(self, host.vacated.append, self._number)
+
+    def reset(self, seed: int) -> None:
+        host = self._host
+        vacated = [host.vacated.pop() for _ in range(len(host.vacated))]
+        host.ask(("sit", self._number, seed, vacated), host.start_seconds, "to begin a game")
+
+    def act(self, view: SeatView) -> int:
+        request = ("act", self._number, view._bytes)
+        return self._host.ask(request, self._host.move_seconds, "for a move")
+
+
+def _ending(exit_code: int | None) -> str:
+    if exit_code is not None and exit_code < 0:
+        return signal.strsignal(-exit_code) or f"signal {-exit_code}"
+    return "it stopped answering" if exit_code is None else f"exit status {exit_code}"
+
+
+def _kill_group(leader: int) -> None:
+    """End the agent's process with any that it started, where the system has process groups."""
+    if hasattr(os, "killpg"):
+        with suppress(OSError):
+            os.killpg(leader, signal.SIGKILL)
+
+
+def _serve(pipe: Connection, name: str, rules: Rules) -> None:
+    if hasattr(os, "setsid"):
+        os.setsid()
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    faulthandler.enable(2)
+    random.seed(0)  # So that a ranking repeats even if the agent draws from the global generators.
+    np.random.seed(0)
+    # Load the compiled code that an agent may call, lest its first move pay for that.
+    game = Game.sample(Game(rules, 0).view(), 0)
+    game.play(game.legal[0])
+    encode(game.view())
+
+    guest = _Guest(name, rules)
+    with suppress(EOFError, OSError):
+        pipe.send(None)
+        while True:
+            method, *arguments = pipe.recv()
+            pipe.send(_attempt(getattr(guest, method), arguments))
+
+
+def _end_with_parent() -> None:
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    parent.join()
+    _kill_group(os.getpid())
+    os._exit(1)
+
+
+def _attempt(method: Callable[..., Any], arguments: list[Any]) -> tuple[int, Any]:
+    try:
+        return _DONE, method(*arguments)
+    except Fault as fault:
+        return _FAILED, str(fault)
+    except BaseException as error:
+        if method.__name__ == "load" and isinstance(error, InputError):
+            return _REFUSED, str(error)
+        return _FAILED, error.reason if isinstance(error, AgentError) else f"raised {error!r}"
+
+
+class _Guest:
+    """The agent's side of the pipe. Each request names one of these methods."""
+
+    def __init__(self, name: str, rules: Rules) -> None:
+        self._name, self._rules = name, rules
+        self._seated: dict[int, Any] = {}
+
+    def load(self) -> None:
+        self._entrant = resolve(self._name)
+
+    def sit(self, number: int, seed: int, vacated: list[int]) -> None:
+        for old in vacated:
+            self._seated.pop(old, None)
+        entrant = self._entrant
+        agent = self._seated[number] = entrant.make() if entrant.make else entrant.agent
+        if hasattr(agent, "reset"):
+            agent.reset(seed)
+
+    def act(self, number: int, row: bytes) -> int:
+        choice = self._seated[number].act(SeatView(self._rules, np.frombuffer(row, VIEW)))
+        try:
+            return checked_card(choice)
+        except (TypeError, ValueError) as error:
+            raise Fault(f"chose no card: {error}") from None
