@@ -1,0 +1,62 @@
+import re
+
+import numpy as np
+
+from hearts_env import Game, Rules, card_name
+from hearts_env.agents.builtin import HeuristicAgent
+from hearts_env.agents.names import resolve
+from training.play.match import Match
+
+GAMES = [Rules(), Rules("hearts", 3), Rules("olsen", 5), Rules("partnership", 6)]
+MARKUP_NAMES = (
+    "<b>x</b>",
+    "</script><script>window.broken=1</script>",
+    "<!--<script>",
+    '"$data\u2028',
+)
+
+
+class Graded(HeuristicAgent):
+    """Has `assess`, as a checkpoint does: 0.6 for the heuristic's card, and the rest shared."""
+
+    def assess(self, view):
+        probabilities = np.zeros(52)
+        probabilities[list(view.legal)] = 0.4 / len(view.legal)
+        probabilities[self.act(view)] += 0.6
+        return probabilities, 1.5
+
+
+class FailsInPlay:
+    def act(self, view):
+        if not view.passing:
+            raise RuntimeError(f"stuck with {view!r}")
+        return view.legal[0]
+
+
+def new_match(rules=GAMES[0], agent="heuristic", seed=3):
+    return Match(rules, resolve(agent), seed)
+
+
+def first_choice(match):
+    view = match.game.view(0)
+    return view.legal[: match.rules.pass_count if view.passing else 1]
+
+
+def finish_hand(match):
+    while not match.between_hands:
+        match.move(first_choice(match))
+
+
+def played_game(rules, choose=lambda view: view.legal[0], **options):
+    game = Game(rules, 5, **options)
+    while not game.over:
+        game.play(choose(game.view()))
+    return game
+
+
+def cards_in(text):
+    return set(re.findall(r"\b[2-9TJQKA][CDHS]\b", text))
+
+
+def known_cards(view):
+    return set(map(card_name, (*view.dealt, *view.received, *(card for _, card in view.plays))))

@@ -1,0 +1,96 @@
+import json
+import re
+import signal
+import subprocess
+import sys
+
+import httpx
+import pytest
+from typer.testing import CliRunner
+
+from hearts_env import AgentError, InputError, Rules
+from hearts_env.records import save_records
+from training.cli import build_app
+
+from .helpers import played_game
+
+
+def hearts(*arguments, typed=""):
+    words = list(map(str, arguments))
+    return CliRunner().invoke(build_app(), words, input=typed, catch_exceptions=False)
+
+
+def page_data(text):
+    return json.loads(re.search(r'id="data">(.*?)</script>', text)[1])
+
+
+@pytest.fixture
+def games(tmp_path):
+    records = [played_game(Rules(players=n), episode="hand").record() for n in (4, 5)]
+    save_records(tmp_path / "games.jsonl", records)
+    return tmp_path / "games.jsonl"
+
+
+def test_the_game_options_and_the_seed_reach_the_table():
+    flags = ("play", "random", "--terminal", "--variant", "spot", "--players", 3, "--rule")
+    first, again, other = (hearts(*flags, "moon=off", "--seed", s).stdout for s in (1, 1, 2))
+    assert first.startswith("spot for 3 (moon=off), to 500 points, against random")
+    assert first == again != other
+    assert hearts(*flags, "moon=off").stdout != hearts(*flags, "moon=off").stdout
+
+
+def test_a_failing_agent_ends_the_command_with_its_traceback(tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    bot = tmp_path / "bot.py"
+    bot.write_text("class Bot:\n    def act(self, view):\n        return 1 // 0\n")
+    with pytest.raises(AgentError, match="ZeroDivisionError") as failure:
+        hearts("play", f"{bot}:Bot", "--terminal", "--variant", "olsen", "--seed", 1, typed="2c\n")
+    assert "line 3" in failure.value.__notes__[0]
+
+
+def test_out_replaces_a_file_only_when_told_to(games, tmp_path):
+    out, record_text = tmp_path / "replay.html", games.read_text()
+    out.write_text("mine")
+    with pytest.raises(InputError, match="exists already"):
+        hearts("replay", games, "--out", out)
+    with pytest.raises(InputError, match="no agent name"):
+        hearts("replay", games, "--out", out, "--force", "--agent", "nobody")
+    with pytest.raises(InputError, match="the record itself"):
+        hearts("replay", games, "--out", games, "--force")
+    assert (out.read_text(), games.read_text()) == ("mine", record_text)
+    hearts("replay", games, "--out", out, "--force", "--game", 2)
+    data = page_data(out.read_text(encoding="utf-8"))
+    assert (len(data["setting"]["names"]), data["links"]) == (5, [])
+
+
+def test_a_checkpoint_gives_probabilities_and_values(tiny_run, games, tmp_path):
+    hearts("replay", games, "--agent", tiny_run, "--out", tmp_path / "replay.html")
+    scenes = page_data((tmp_path / "replay.html").read_text(encoding="utf-8"))["scenes"]
+    for scene in scenes[:-1]:
+        advice = scene["move"]["advice"]
+        assert set(advice["shares"]) == set(scene["hands"][scene["turn"]]["legal"])
+        assert sum(advice["shares"].values()) == pytest.approx(1, abs=0.002)
+        assert advice["graded"] and isinstance(advice["value"], float)
+    assert "Expected margin" in hearts("play", tiny_run, "--terminal", typed="hint\n").stdout
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Ctrl-C is sent as a POSIX signal")
+@pytest.mark.parametrize("name", ["play", "replay"])
+def test_the_command_serves_until_ctrl_c(name, games):
+    target, path = ("heuristic", "state") if name == "play" else (games, "?game=2")
+    with subprocess.Popen(
+        [sys.executable, "-m", "training", name, target, "--no-browser"],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        # A shell's background jobs inherit an ignored SIGINT.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        try:
+            address = re.search(r"http://127\.0\.0\.1:\d+/", process.stdout.readline())[0]
+            answer = httpx.get(address + path, trust_env=False, timeout=120)
+            assert answer.status_code == 200 and '"scenes"' in answer.text
+            process.send_signal(signal.SIGINT)
+            assert process.communicate(timeout=60) == ("", "") and process.returncode == 0
+        finally:
+            process.kill()

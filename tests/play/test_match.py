@@ -1,0 +1,174 @@
+import json
+from functools import partial
+
+import pytest
+
+from hearts_env import AgentError, Game, IllegalMoveError, InputError, card_name
+from hearts_env.cards import RANKS
+from hearts_env.records import load_records, save_records
+from training.play import match as match_module
+from training.play.scenes import scene
+
+from .helpers import (
+    GAMES,
+    FailsInPlay,
+    Graded,
+    cards_in,
+    finish_hand,
+    first_choice,
+    known_cards,
+    new_match,
+)
+
+
+@pytest.mark.parametrize("rules", GAMES, ids=str)
+def test_a_whole_match_shows_each_last_trick_and_result(rules, tmp_path):
+    match = new_match(rules)
+    while True:
+        finish_hand(match)
+        shown, hand = match.scenes[-1], match.game.history[-1]
+        last_cards = [play["card"] for play in shown["last_trick"]["plays"]]
+        assert last_cards == [card_name(card) for card in hand.plays[-rules.players :]]
+        assert shown["hand_number"] == len(match.game.history) - 1
+        assert shown["hands"][0]["cards"] == []
+        assert sum(seat["tricks"] for seat in shown["seats"]) == rules.hand_size
+        assert len(match.sheet[-1]["aside"]) == (2 if rules.variant == "olsen" else 0)
+        totals = [sum(row["points"][seat] for row in match.sheet) for seat in range(rules.players)]
+        assert shown["scores"] == totals
+        if match.game.over:
+            break
+        match.go_on()
+    assert shown["winners"] == [seat for seat, total in enumerate(totals) if total == min(totals)]
+    first_match = match.record()
+    save_records(tmp_path / "game.jsonl", [first_match])
+    assert load_records(tmp_path / "game.jsonl") == [first_match]
+    match.go_on()
+    assert match.sheet == [] and match.game.view(0).dealt != first_match.hands[0].deal[0]
+
+
+@pytest.mark.parametrize("rules", GAMES, ids=str)
+def test_scenes_and_hints_do_not_depend_on_hidden_cards(rules):
+    match = new_match(rules, "search,effort=2")
+    while not match.between_hands:
+        real, view, hint = match.game, match.game.view(0), match.hint()
+        assert cards_in(json.dumps([match.scenes, hint.to_json()])) <= known_cards(view)
+        match.game = Game.sample(view, 1)
+        assert scene([match.game.view(0)], 0) == match.scenes[-1]
+        assert match.hint() == hint
+        match.game = real
+        match.move(first_choice(match))
+
+
+def test_the_trick_goes_to_the_seat_that_leads_next():
+    match, checked = new_match(), 0
+    while not match.between_hands:
+        for shown in match.scenes:
+            if shown["last_trick"] and not shown["trick"]:
+                assert shown["last_trick"]["winner"] == shown["turn"]
+                checked += 1
+        match.move(first_choice(match))
+    assert checked == 12
+
+
+def test_a_moon_is_signalled_and_scored(monkeypatch):
+    deal = [" ".join(rank + suit for rank in RANKS) for suit in "CDHS"]
+    monkeypatch.setattr(match_module, "Game", partial(Game, deal=deal, pass_offset=0))
+    match = new_match()
+    match.move(first_choice(match))
+    assert [seat["may_shoot"] for seat in match.scenes[-1]["seats"]] == [True, False, False, False]
+    finish_hand(match)
+    assert (match.sheet[0]["shooters"], match.sheet[0]["points"]) == ([0], [0, 26, 26, 26])
+
+
+def test_a_record_never_holds_the_hand_in_play():
+    match = new_match()
+    with pytest.raises(InputError, match="until a hand is finished"):
+        match.record()
+    finish_hand(match)
+    saved = match.record()
+    match.go_on()
+    match.move(first_choice(match))
+    assert match.record() == saved and len(saved.hands) == 1
+
+
+def test_a_refused_pass_changes_nothing():
+    match = new_match()
+    before = match.game.view(0)
+    a, b, *_ = before.hand
+    for cards in ([a, b], [a, b, a], [a, b, match.game.view(1).hand[0]], before.hand):
+        with pytest.raises(IllegalMoveError):
+            match.move(cards)
+    with pytest.raises(IllegalMoveError, match="not over"):
+        match.go_on()
+    assert match.game.view(0) == before
+
+
+def test_each_seat_has_an_instance_of_its_own_that_hints_never_touch():
+    made = []
+
+    class Remembering:
+        def __init__(self):
+            self.seats, self.seed = set(), None
+            made.append(self)
+
+        def reset(self, seed):
+            self.seed = seed
+
+        def act(self, view):
+            self.seats.add(view.seat)
+            return view.legal[0]
+
+    match = new_match(agent=Remembering, seed=3)
+    match.hint()
+    finish_hand(match)
+    used = [agent for agent in made if agent.seats]
+    assert sorted(tuple(agent.seats) for agent in used) == [(0,), (1,), (2,), (3,)]
+    assert len({agent.seed for agent in used} - {None, 3}) == 4
+
+
+def test_a_seed_repeats_the_match_with_or_without_hints():
+    plain, hinted, other = (new_match(agent="random", seed=seed) for seed in (8, 8, 9))
+    finish_hand(plain)
+    finish_hand(other)
+    while not hinted.between_hands:
+        hinted.hint()
+        hinted.move(first_choice(hinted))
+    assert plain.record() == hinted.record() != other.record()
+
+
+def test_a_hint_for_a_pass_follows_the_cards_already_chosen():
+    match = new_match(agent=Graded())
+    hand = match.game.view(0).hand
+    advice = match.hint(hand[:2])
+    assert tuple(advice.shares) == hand[2:] and advice.value == 1.5
+    assert sum(advice.shares.values()) == pytest.approx(1)
+
+    with pytest.raises(IllegalMoveError):
+        match.hint(hand[:3])
+    assert match.game.view(0).hand == hand
+
+
+class Answers:
+    def __init__(self, answer):
+        self.answer = answer
+
+    def act(self, view):
+        return self.answer(view)
+
+
+@pytest.mark.parametrize(
+    ("agent", "reason"),
+    [
+        (FailsInPlay, "raised RuntimeError"),
+        (Answers(lambda view: "QS"), "chose no card"),
+        (Answers(lambda view: min(set(range(52)) - set(view.hand))), "chose an illegal card"),
+    ],
+)
+def test_a_failing_agent_stops_the_match(agent, reason):
+    match = new_match(agent=agent)
+    while not match.failure:
+        match.move(first_choice(match))
+    assert isinstance(match.failure, AgentError) and reason in str(match.failure)
+    assert match.failure.record.hands[0].points is None
+    with pytest.raises(IllegalMoveError, match="not your turn"):
+        match.move(match.game.legal[:1])

@@ -1,0 +1,74 @@
+"""`hearts play`."""
+
+import secrets
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from . import options
+from .outside import hosting_agents
+
+if TYPE_CHECKING:
+    from hearts_env import Rules
+    from hearts_env.agents.names import Entrant
+
+Port = Annotated[
+    int,
+    typer.Option(
+        "--port", metavar="N", min=0, max=65535, help="The local port.", show_default="a free one"
+    ),
+]
+NoBrowser = Annotated[
+    bool, typer.Option("--no-browser", help="Print the address without opening a browser.")
+]
+
+
+def command(
+    agent: Annotated[str, typer.Argument(metavar="AGENT", help=options.AGENT_HELP)] = "pretrained",
+    terminal: Annotated[
+        bool, typer.Option("--terminal", help="Play here, as text, instead of in a browser.")
+    ] = False,
+    port: Port = 0,
+    no_browser: NoBrowser = False,
+    seed: Annotated[
+        int | None, typer.Option(metavar="S", help="Picks the deals.", show_default="at random")
+    ] = None,
+    allow: options.Allow = None,
+    variant: options.Variant = None,
+    players: options.Players = None,
+    rule: options.RulePairs = None,
+) -> None:
+    """Play a match against an agent, in a browser or in the terminal."""
+    from hearts_env.agents.names import resolve
+
+    from ..evaluation.games import own_game
+    from ..play.match import Match
+    from ..play.play_app import play_app
+    from ..play.server import listen, serve
+    from ..play.terminal import play_in_terminal
+
+    seed = secrets.randbits(63) if seed is None else seed
+    with ExitStack() as stack:
+        # Before the agent loads, which may take a while, so that a port in use is told at once.
+        listener = None if terminal else stack.enter_context(listen(port))
+        with hosting_agents(seed):
+            entrant = resolve(agent, allow or ())
+            rules = options.parse_rules(variant, players, rule, own_game([entrant]))
+            note_unfamiliar_game(entrant, rules)
+            match = Match(rules, entrant, seed)
+        if listener is None:
+            play_in_terminal(match)
+        elif not match.failure:
+            serve(play_app(match), listener, open_browser=not no_browser)
+    if match.failure:
+        with hosting_agents(seed):  # Which adds the traceback and saves the game.
+            raise match.failure
+
+
+def note_unfamiliar_game(entrant: "Entrant", rules: "Rules") -> None:
+    from ..evaluation.games import trained_games
+
+    games = trained_games(entrant)
+    if games and rules not in games:
+        typer.echo(f"Note: the agent was trained on {games[0]}, not on {rules}.", err=True)

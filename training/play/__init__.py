@@ -1,0 +1,1 @@
+"""Playing against an agent, in a browser or a terminal, and stepping through saved games."""

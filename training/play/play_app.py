@@ -1,0 +1,126 @@
+"""The requests of the play page.
+
+No handler waits between reading the match and changing it, so requests cannot interleave.
+"""
+
+import secrets
+import sys
+from collections.abc import Callable
+
+from pydantic import BaseModel, ValidationError
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, JSONResponse, Response
+from starlette.routing import Route
+
+from hearts_env import AgentError, InputError, parse_card
+from hearts_env.records import record_to_json
+
+from .match import Match
+from .page import page
+from .scenes import Json
+from .server import guarded_app
+from .words import printable
+
+MAX_BODY_BYTES = 4096
+# An agent's own message may name its cards, so only the terminal gets that.
+_AGENT_FAILED = "The agent failed: the terminal says why."
+
+
+class _Action(BaseModel):
+    ticket: str
+    cards: list[str] = []
+
+
+def play_app(match: Match) -> Starlette:
+    table = _Table(match)
+    return guarded_app(
+        [
+            Route("/", HTMLResponse(page("play")), methods=["GET"]),
+            Route("/state", table.state),
+            Route("/record", table.record),
+            Route("/move", table.move, methods=["POST"]),
+            Route("/next", table.go_on, methods=["POST"]),
+            Route("/hint", table.hint, methods=["POST"]),
+        ]
+    )
+
+
+class _Table:
+    def __init__(self, match: Match) -> None:
+        self._match = match
+        # Good for one change, so that a repeated request or an old tab cannot make another.
+        self._ticket = secrets.token_hex(8)
+
+    async def state(self, request: Request) -> Response:
+        return JSONResponse(self._state(self._match.scenes[-1:]))
+
+    async def record(self, request: Request) -> Response:
+        try:
+            line = record_to_json(self._match.record())
+        except InputError as error:
+            return JSONResponse({"error": str(error)}, 409)
+        headers = {"Content-Disposition": 'attachment; filename="hearts-game.jsonl"'}
+        return Response(line + "\n", headers=headers, media_type="application/jsonl")
+
+    async def move(self, request: Request) -> Response:
+        def answer(cards: list[int]) -> Json:
+            self._match.move(cards)
+            return self._changed()
+
+        return await self._act(request, answer)
+
+    async def go_on(self, request: Request) -> Response:
+        def answer(cards: list[int]) -> Json:
+            self._match.go_on()
+            return self._changed()
+
+        return await self._act(request, answer)
+
+    async def hint(self, request: Request) -> Response:
+        return await self._act(request, lambda cards: self._match.hint(cards).to_json())
+
+    async def _act(self, request: Request, answer: Callable[[list[int]], Json]) -> Response:
+        action = await _read_action(request)
+        if action.ticket != self._ticket:
+            return JSONResponse({"error": "the game has moved on"}, 409)
+        try:
+            return JSONResponse(answer([parse_card(name) for name in action.cards]))
+        except InputError as error:
+            return JSONResponse({"error": printable(str(error))}, 422)
+        except AgentError as error:
+            _report(error)
+            return JSONResponse({"error": _AGENT_FAILED}, 502)
+
+    def _changed(self) -> Json:
+        self._ticket = secrets.token_hex(8)
+        if self._match.failure:
+            _report(self._match.failure)
+        return self._state(self._match.scenes)
+
+    def _state(self, scenes: list[Json]) -> Json:
+        return {
+            "ticket": self._ticket,
+            "agent": printable(self._match.entrant.name),
+            "setting": self._match.setting,
+            "sheet": self._match.sheet,
+            "scenes": scenes,
+            "failure": _AGENT_FAILED if self._match.failure else None,
+        }
+
+
+async def _read_action(request: Request) -> _Action:
+    body = b""
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > MAX_BODY_BYTES:
+            raise HTTPException(413)
+    try:
+        return _Action.model_validate_json(body)
+    except ValidationError:
+        raise HTTPException(400, "expected JSON with a ticket and a list of cards") from None
+
+
+def _report(error: AgentError) -> None:
+    print(f"Error: {printable(str(error))}", file=sys.stderr)

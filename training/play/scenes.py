@@ -1,0 +1,122 @@
+"""What the pages and the terminal show, as plain JSON values.
+
+A scene is made from seats' views alone, so it cannot hold more than those seats know.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeAlias
+
+from hearts_env import Game, HandRecord, Rules, SeatView, card_name
+from hearts_env.cards import card_names, from_set
+from hearts_env.core.knowledge import moon_side
+
+Json: TypeAlias = dict[str, Any]
+
+
+def named(cards: Iterable[int]) -> list[str]:
+    return [card_name(card) for card in cards]
+
+
+def setting(rules: Rules, names: Sequence[str], initials: Sequence[str]) -> Json:
+    """What stays the same through a match."""
+    length = f"to {rules.target} points" if rules.target else f"{rules.rounds}-hand match"
+    return {
+        "title": f"{rules}, {length}",
+        "names": list(names),
+        "initials": list(initials),
+        "sides": rules.sides,
+        "pass_count": rules.pass_count,
+        "must_break_hearts": rules.must_break_hearts,
+        "aside": 52 - len(rules.removed) - rules.players * rules.hand_size,
+    }
+
+
+def scene(views: Sequence[SeatView], finished: int) -> Json:
+    """One moment, `finished` hands into the game. Only the seats of `views` show their cards."""
+    view, players = views[0], views[0].rules.players
+    hands: list[Json | None] = [None] * players
+    for shown in views:
+        hands[shown.seat] = {
+            "cards": named(shown.hand),
+            "legal": named(shown.legal),
+            "passed": named(shown.passed),
+            "received": named(shown.received),
+        }
+    taken = [from_set(cards) for cards in view._board("taken")[:players]]
+    return {
+        "finished": finished,
+        "hand_number": view.hand_number,
+        "passing": view.passing,
+        "pass_offset": view.pass_offset,
+        "hearts_broken": view.hearts_broken,
+        "turn": view.turn,
+        "played": len(view.plays),
+        "trick": _plays(view.trick),
+        "last_trick": _last_trick(view, taken),
+        "scores": list(view.scores),
+        "seats": _seats(view, taken),
+        "hands": hands,
+    }
+
+
+def closing_scene(game: Game, seats: Iterable[int]) -> Json:
+    """The table after the last card of the hand that `game` has just finished."""
+    # The game has already dealt again, so that hand is played once more on its own.
+    hand = game.history[-1]
+    deal = [card_names(cards) for cards in hand.deal]
+    alone = Game(game.rules, 0, episode="hand", deal=deal, pass_offset=hand.pass_offset)
+    for card in hand.moves:
+        alone.play(card)
+    return scene([alone.view(seat) for seat in seats], len(game.history)) | {
+        "hand_number": game.view().hand_number - (not game.over),
+        "scores": list(game.scores),
+        "winners": list(game.winners),
+    }
+
+
+def score_sheet(rules: Rules, hands: Iterable[HandRecord], first_number: int = 0) -> list[Json]:
+    """A row for each finished hand. By then every card but those set aside has been seen."""
+    return [
+        {
+            "hand_number": number,
+            "points": list(hand.points),
+            "shooters": list(hand.shooters),
+            "aside": named(sorted(set(range(52)) - {*rules.removed, *hand.plays})),
+        }
+        for number, hand in enumerate(hands, first_number)
+        if hand.points is not None
+    ]
+
+
+def _plays(plays: Iterable[tuple[int, int]]) -> list[Json]:
+    return [{"seat": seat, "card": card_name(card)} for seat, card in plays]
+
+
+def _last_trick(view: SeatView, taken: Sequence[Sequence[int]]) -> Json | None:
+    plays = view.plays[: len(view.plays) - len(view.trick)][-view.rules.players :]
+    if not plays:
+        return None
+    return {
+        "plays": _plays(plays),
+        "winner": next(seat for seat, cards in enumerate(taken) if plays[0][1] in cards),
+        "points": sum(view.rules.points[card] for _, card in plays),
+    }
+
+
+def _seats(view: SeatView, taken: Sequence[Sequence[int]]) -> list[Json]:
+    rules, points = view.rules, view.hand_points
+    played_by = [seat for seat, _ in view.plays]
+    passed = view._board("cards_passed") if view.passing else 0
+    shooting = moon_side(view._rows["rules"][0], view._rows["board"][0])
+    return [
+        {
+            "holds": rules.hand_size
+            - played_by.count(seat)
+            - min(max(passed - seat * rules.pass_count, 0), rules.pass_count),
+            "points": points[seat],
+            "tricks": len(cards) // rules.players,
+            "taken": named(card for card in cards if rules.points[card]),
+            "may_shoot": seat % rules.sides == shooting,
+        }
+        for seat, cards in enumerate(taken)
+    ]

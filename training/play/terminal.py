@@ -1,0 +1,181 @@
+"""The match as lines of text, for a machine with no browser."""
+
+import io
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+import typer
+
+from hearts_env import AgentError, InputError
+from hearts_env.cards import SUIT_SYMBOLS, SUITS
+from hearts_env.records import save_records
+
+from .match import PERSON, Match
+from .scenes import Json
+from .words import printable, typed_cards
+
+HELP = """\
+Type a card as qs, 10h or queen of spades, and all the cards of a pass on one line.
+Enter alone plays your only legal card. Other commands:
+  hint         what the agent would do in your seat
+  score        the score sheet
+  save [FILE]  write the finished hands as a record
+  quit         leave; so do Ctrl-C and Ctrl-D"""
+
+
+def play_in_terminal(match: Match) -> None:
+    for stream in (sys.stdin, sys.stdout):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    if sys.stdin.isatty():
+        with suppress(ImportError):
+            import readline  # noqa: F401 - gives input() line editing, where the system has it
+    try:
+        _Terminal(match).run()
+    except (EOFError, KeyboardInterrupt):
+        typer.echo()
+
+
+class _Terminal:
+    def __init__(self, match: Match) -> None:
+        self._match, self._names = match, match.setting["names"]
+        self._saved_to: set[Path] = set()
+        can_draw = "?" not in SUIT_SYMBOLS.encode(sys.stdout.encoding, "replace").decode("latin-1")
+        self._suits = dict(zip(SUITS, SUIT_SYMBOLS if can_draw else SUITS, strict=True))
+
+    def run(self) -> None:
+        match = self._match
+        typer.echo(f"{match.setting['title']}, against {printable(match.entrant.name)}")
+        if match.rules.teams:
+            typer.echo(f"Your partner is {self._names[match.rules.sides]}.")
+        typer.echo(HELP)
+        self._tell_news()
+        while not match.failure:
+            line = input(self._prompt()).strip()
+            try:
+                if not self._obey(line):
+                    return
+            except (InputError, AgentError, OSError) as error:
+                typer.echo(printable(str(error)))
+
+    def _prompt(self) -> str:
+        match = self._match
+        if match.game.over:
+            return "Type save or quit> "
+        if match.between_hands:
+            return "Enter for the next hand> "
+        if match.scenes[-1]["passing"]:
+            target = self._names[match.scenes[-1]["pass_offset"]]
+            return f"Pass {match.rules.pass_count} to {target}> "
+        return "Your card> "
+
+    def _obey(self, line: str) -> bool:
+        """Carry out one line; False if it asks to leave."""
+        word, _, rest = line.partition(" ")
+        match word.lower():
+            case "quit" | "exit":
+                return False
+            case "help" | "?":
+                typer.echo(HELP)
+            case "score" | "scores":
+                self._tell_sheet()
+            case "hint":
+                self._tell_hint(rest)
+            case "save":
+                self._save(rest.strip().strip("'\"") or "hearts-game.jsonl")
+            case _ if not self._match.game.over:
+                self._move(line)
+        return True
+
+    def _move(self, line: str) -> None:
+        match = self._match
+        legal = match.game.view(PERSON).legal
+        if match.between_hands:
+            match.go_on()
+        else:
+            match.move(legal if not line and len(legal) == 1 else typed_cards(line))
+        self._tell_news()
+
+    def _save(self, name: str) -> None:
+        path = Path(name).expanduser()
+        if path.exists() and path not in self._saved_to:
+            raise InputError(f"{path} exists already: type save and another name")
+        save_records(path, [self._match.record()])
+        self._saved_to.add(path)
+        typer.echo(f"Saved the finished hands to {printable(str(path))}.")
+
+    def _tell_news(self) -> None:
+        match, now = self._match, self._match.scenes[-1]
+        for scene in match.scenes:
+            self._tell_scene(scene)
+        if match.between_hands:
+            self._tell_result(now)
+        elif not match.failure:
+            self._tell_choice(now)
+
+    def _tell_scene(self, scene: Json) -> None:
+        received, trick = scene["hands"][PERSON]["received"], scene["last_trick"]
+        if not scene["played"] and received:
+            typer.echo(f"{self._names[-scene['pass_offset']]} passed you {self._cards(received)}.")
+        elif not scene["played"] and (not scene["passing"] or scene["turn"] == PERSON):
+            typer.secho(f"\nHand {scene['hand_number'] + 1}", bold=True)
+        elif trick and not scene["trick"]:
+            points = f", for {trick['points']}" if trick["points"] else ""
+            taker = self._names[trick["winner"]]
+            typer.echo(f"{self._plays(trick['plays'])}: taken by {taker}{points}")
+
+    def _tell_choice(self, scene: Json) -> None:
+        hand = scene["hands"][PERSON]
+        lines = {"Hand": self._cards(hand["cards"])}
+        if not scene["passing"]:
+            taken = zip(self._names, scene["seats"], strict=True)
+            lines = {
+                "Points": ", ".join(f"{name} {seat['points']}" for name, seat in taken),
+                "Trick": self._plays(scene["trick"]) or "your lead",
+                **lines,
+                "Legal": self._cards(hand["legal"]),
+            }
+        typer.echo("\n" + "\n".join(f"  {label:<7}{text}" for label, text in lines.items()))
+
+    def _tell_result(self, scene: Json) -> None:
+        row = self._match.sheet[-1]
+        if row["aside"]:
+            typer.echo(f"Set aside: {self._cards(row['aside'])}")
+        if row["shooters"]:
+            typer.secho(f"{self._seats(row['shooters'])} shot the moon!", bold=True)
+        self._tell_sheet()
+        if scene["winners"]:
+            typer.secho(f"{self._seats(scene['winners'])} won.", bold=True)
+
+    def _tell_sheet(self) -> None:
+        match = self._match
+        hands = [(row["hand_number"] + 1, row["points"]) for row in match.sheet]
+        typer.echo()
+        for label, cells in (("Hand", self._names), *hands, ("Total", match.game.scores)):
+            typer.echo(f"  {label:<5}" + "".join(f"{cell:>11}" for cell in cells))
+
+    def _tell_hint(self, chosen: str) -> None:
+        advice = self._match.hint(typed_cards(chosen)).to_json()
+        shares = advice["shares"]
+        if not advice["graded"]:
+            typer.echo(f"It would choose {self._cards([next(iter(shares))])}.")
+            return
+        typer.echo(", ".join(f"{self._cards([card])} {p:.0%}" for card, p in shares.items()))
+        if advice["value"] is not None:
+            typer.echo(f"Expected margin in this hand: {advice['value']:+.1f}")
+
+    def _seats(self, seats: Iterable[int]) -> str:
+        return " and ".join(self._names[seat] for seat in seats)
+
+    def _plays(self, plays: Iterable[Json]) -> str:
+        return ", ".join(f"{self._names[p['seat']]} {self._cards([p['card']])}" for p in plays)
+
+    def _cards(self, names: Iterable[str]) -> str:
+        return " ".join(
+            typer.style(
+                rank.replace("T", "10") + self._suits[suit], "red" if suit in "DH" else None
+            )
+            for rank, suit in map(tuple, names)
+        )

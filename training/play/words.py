@@ -1,0 +1,38 @@
+"""Text to and from a person: cards as they are typed, and names that are safe to print."""
+
+import re
+import unicodedata
+
+from hearts_env import InputError, parse_card
+from hearts_env.cards import RANKS, SUIT_NAMES, SUITS
+from hearts_env.errors import brief
+
+_RANK_WORDS = "two three four five six seven eight nine ten jack queen king ace"
+_LETTERS = dict(zip((*_RANK_WORDS.split(), *SUIT_NAMES), RANKS + SUITS, strict=True))
+_WORD = re.compile(rf"({'|'.join(_LETTERS)})s?\b")
+_FILLER = re.compile(r"\b(?:of|the|and|play|pass)\b|[\s,;.\ufe0e\ufe0f]")
+
+
+def typed_cards(text: str) -> list[int]:
+    """Cards in letters, symbols or words, with the rank or the suit first.
+
+    >>> typed_cards("qs, 10 h, S2 and the ace of clubs")
+    [49, 34, 39, 12]
+    """
+    letters = _WORD.sub(lambda word: _LETTERS[word[1]].lower(), text.lower())
+    letters = _FILLER.sub("", letters).replace("10", "t")
+    try:
+        return [_either_way(letters[at : at + 2]) for at in range(0, len(letters), 2)]
+    except InputError:
+        raise InputError(
+            f"cannot read {brief(text)}: type a card as qs, 10h or queen of spades, or type help"
+        ) from None
+
+
+def printable(text: str) -> str:
+    """Without the characters that steer a terminal or turn the line around."""
+    return "".join(c for c in text if unicodedata.category(c) not in ("Cc", "Cf", "Cs", "Zl", "Zp"))
+
+
+def _either_way(pair: str) -> int:
+    return parse_card(pair if pair[0].upper() in RANKS else pair[::-1])
