@@ -12,7 +12,7 @@ from .moves import make_move
 from .sampling import possible_cards, sample_table
 from .scoring import relative_reward
 
-# In moons. Few play-outs are noisy, so the heuristic's card stands unless another is clearly better.
+# In moons. Play-outs are noisy, so the heuristic's card stands unless another is clearly better.
 _HEURISTIC_HEAD_START = 0.5
 
 

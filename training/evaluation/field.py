@@ -124,6 +124,10 @@ def with_checkpoints(spec: Any) -> list[Any]:
     folder = Path(name).expanduser()
     if not name or not os.path.isdir(folder / "checkpoints"):  # noqa: PTH112 - never raises
         return [spec]
+    return [f"{path}{text[len(name) :]}" for path in run_checkpoints(folder)] or [spec]
+
+
+def run_checkpoints(folder: Path) -> list[Path]:
     from ..runs import kept_checkpoints
 
-    return [f"{path}{text[len(name) :]}" for path in kept_checkpoints(folder)] or [spec]
+    return kept_checkpoints(folder)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from hearts_env import Rules
+from hearts_env import InputError, Rules
 from hearts_env.agents.names import Entrant
 from hearts_env.presets import PRESETS
 
@@ -24,6 +24,8 @@ def change_rules(
     base: Rules | None, variant: str | None, players: int | None, options: Mapping[str, Any]
 ) -> Rules:
     """`base` with what was asked for on top. A variant keeps nothing of it but the table size."""
+    for name in options.keys() & {"variant", "players"}:
+        raise InputError(f"{name} is no rule option: it is given by itself")
     base = base or Rules()
     if variant is not None:
         if players is None and base.players in PRESETS[Rules(variant).variant].table_sizes:

@@ -56,7 +56,7 @@ def print_evaluation(result: Evaluation, file: TextIO | None = None) -> None:
     for row in zip(labels, _style(result.style), _style(result.opponent_style), strict=True):
         table.add_row(*row)
     console.print(table, "", sep="")
-    console.print(f"Verdict: {_verdict(result, agent, opponent, unit)}", style="bold")
+    console.print(f"Verdict: {verdict_text(result, agent, opponent)}", style="bold")
     for note in result.notes:
         console.print(f"Note: {note}")
 
@@ -104,7 +104,8 @@ def _style(style: Style) -> tuple[str, ...]:
     )
 
 
-def _verdict(result: Evaluation, agent: str, opponent: str, unit: str) -> str:
+def verdict_text(result: Evaluation, agent: str, opponent: str) -> str:
+    unit = "matches" if result.matches else "deals"
     if result.verdict != UNDECIDED:
         wins = "more" if result.verdict == BETTER else "fewer"
         if result.matches:

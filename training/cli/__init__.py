@@ -1,0 +1,67 @@
+"""The `hearts` command. Each subcommand imports what it needs when it runs, to keep help quick."""
+
+import os
+import sys
+from collections.abc import Callable
+from functools import wraps
+from importlib import import_module
+from typing import NoReturn
+
+import typer
+
+from ..errors import Interrupted, TrainingError
+
+_COMMANDS = ("train", "eval", "rank", "exploit", "report", "play", "replay")
+
+RUN_ERROR, USER_ERROR, AGENT_ERROR = 1, 2, 3
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(
+        help="Train, evaluate and play Hearts agents.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for name in _COMMANDS:
+        app.command(name)(_reporting_stops(import_module(f".{name}", __name__).command))
+    return app
+
+
+def main() -> None:
+    # The networks are small: more threads only fight each other. `workers` uses more cores.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+    try:
+        build_app()(prog_name="hearts")
+    except Exception as error:
+        from hearts_env.errors import AgentError, InputError
+
+        statuses = {
+            AgentError: AGENT_ERROR,
+            InputError: USER_ERROR,
+            OSError: USER_ERROR,
+            TrainingError: RUN_ERROR,
+        }
+        for kind, status in statuses.items():
+            if isinstance(error, kind):
+                _leave(f"Error: {error}", error, status)
+        raise
+
+
+def _leave(message: str, error: BaseException, status: int) -> NoReturn:
+    print(message, *getattr(error, "__notes__", ()), sep="\n", file=sys.stderr)
+    sys.exit(status)
+
+
+def _reporting_stops(command: Callable[..., None]) -> Callable[..., None]:
+    """Typer would swallow the message of an `Interrupted`, as of any `KeyboardInterrupt`."""
+
+    @wraps(command)
+    def run(**arguments: object) -> None:
+        try:
+            command(**arguments)
+        except Interrupted as stop:
+            _leave(str(stop), stop, 128 + stop.signal_number)
+
+    return run

@@ -1,0 +1,79 @@
+"""`hearts train`."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from . import options
+from .outside import hosting_agents
+
+_CLOSING_DEALS = 1000
+
+
+def command(
+    arguments: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="CONFIG [KEY=VALUE]...",
+            help="A YAML file or a bundled name, such as quick, then changes such as seed=1.",
+        ),
+    ] = None,
+    out: options.Out = None,
+    resume: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Go on with this run. A larger budget extends it."),
+    ] = None,
+    auto_resume: Annotated[
+        bool,
+        typer.Option("--auto-resume", help="Go on if --out already holds this run, as in a job."),
+    ] = False,
+    allow: options.Allow = None,
+) -> None:
+    """Train an agent by self-play."""
+    from hearts_env.errors import InputError
+
+    from ..config import bundled_names
+
+    words, allowed = arguments or [], allow or []
+    if resume is not None and out is not None:
+        raise InputError("--resume goes on in the run's own folder, so leave out --out")
+    if resume is None and (not words or ("=" in words[0] and not os.path.exists(words[0]))):  # noqa: PTH110
+        raise InputError(f"name a config first: a YAML file, or {', '.join(bundled_names())}")
+
+    from .. import trainer
+
+    with hosting_agents(0):
+        if resume is None:
+            folder = trainer.train(
+                words[0], words[1:], out=out, allow=allowed, auto_resume=auto_resume, progress=True
+            )
+        else:
+            folder = trainer.resume(resume, words, allow=allowed, progress=True)
+    if os.environ.get("RANK", "0") == "0":
+        _show_result(folder, allowed)
+
+
+def _show_result(folder: Path, allow: list[str]) -> None:
+    from ..config import load_config
+    from ..evaluation import evaluate
+    from ..evaluation.printing import print_evaluation
+    from ..network import module_of
+    from ..runs import CONFIG, quoted
+
+    config = load_config(folder / CONFIG)
+    own = [module_of(config.network.class_)] if config.network.class_ else []
+    if config.monitor.deals:
+        with hosting_agents(0):
+            result = evaluate(folder, deals=_CLOSING_DEALS, allow=[*allow, *own], progress=True)
+        print_evaluation(result)
+    run = " ".join([quoted(folder), *(f"--allow {quoted(module)}" for module in own)])
+    print(
+        "\nTry next:",
+        f"  hearts eval {run} --against pretrained",
+        f"  hearts play {run}",
+        f"  hearts report {run}",
+        f"  hearts train --resume {quoted(folder)} {config.budget.doubled()}",
+        sep="\n",
+    )

@@ -1,0 +1,197 @@
+"""From a file or a bundled name, with `key=value` overrides, to a checked `Config`."""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, TypeAlias, get_args
+
+import yaml
+from pydantic import BaseModel, ValidationError
+
+from hearts_env.errors import InputError, RulesError, brief, suggest
+from hearts_env.textfile import open_text, replacing_text
+
+from .schema import CONFIG_VERSION, Config
+from .yaml_text import MAX_DEPTH, Document, KeyPath, dotted, normal_key, parse_yaml, plain_value
+
+MAX_CHARACTERS = 100_000
+
+ConfigSource: TypeAlias = "str | os.PathLike[str] | Mapping[str, Any] | Config"
+Overrides: TypeAlias = Iterable[str] | Mapping[str, Any]
+
+# An override of one key clears the other.
+_RIVALS = {("budget", "hands"): "seconds", ("game", "target"): "rounds", ("game",): "games"}
+_RIVALS |= {(*path[:-1], other): path[-1] for path, other in _RIVALS.items()}
+
+_PACKAGE = Path(__file__).parents[1]
+# A wheel holds the configs inside the package; a checkout keeps them beside it.
+_BUNDLED = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.parent / "configs"
+
+
+def bundled_names() -> list[str]:
+    return sorted(path.stem for path in _BUNDLED.glob("*.yaml"))
+
+
+def load_config(source: ConfigSource, overrides: Overrides = ()) -> Config:
+    """Read and check a config. Nothing that it names is imported."""
+    if isinstance(source, Config):
+        source = source.to_dict()
+    if isinstance(source, Mapping):
+        document = parse_yaml(_as_yaml(dict(source)), "the config", numbered=False)
+    else:
+        document = _read_file(_locate(os.fspath(source)))
+    _check_kind(document)
+    for override in override_texts(overrides):
+        _apply(document, override)
+    try:
+        return Config.model_validate(document.value)
+    except ValidationError as error:
+        problems: dict[KeyPath, str] = {}
+        for problem in error.errors():
+            path, message = _describe(problem, document)
+            problems.setdefault(path, message)
+        raise InputError("\n".join(list(problems.values())[:5])) from None
+
+
+def save_config(config: Config, path: Path) -> None:
+    with replacing_text(path) as file:
+        file.write(_as_yaml(config.to_dict()))
+
+
+def override_texts(overrides: Overrides) -> list[str]:
+    if isinstance(overrides, Mapping):
+        return [f"{key}={_as_yaml(value)}" for key, value in overrides.items()]
+    return [overrides] if isinstance(overrides, str) else list(overrides)
+
+
+class _Dumper(yaml.SafeDumper):
+    def represent_text(self, text: str) -> yaml.Node:
+        # Our reader would take an unquoted 1e3 for a number.
+        style = None if plain_value(text) == text else "'"
+        return self.represent_scalar("tag:yaml.org,2002:str", text, style)
+
+
+_Dumper.add_representer(str, _Dumper.represent_text)
+_Dumper.add_multi_representer(Path, lambda dumper, path: dumper.represent_text(str(path)))
+
+
+def _as_yaml(value: Any) -> str:
+    try:
+        return yaml.dump(value, Dumper=_Dumper, sort_keys=False, allow_unicode=True)
+    except yaml.YAMLError as error:
+        raise InputError(f"a config holds only plain values: {error}") from None
+
+
+def _locate(name: str) -> Path:
+    path = Path(name).expanduser()
+    if name.lower() in bundled_names() and not path.is_file():
+        return _BUNDLED / f"{name.lower()}.yaml"
+    if not os.path.exists(path):  # noqa: PTH110 - never raises
+        raise InputError(
+            f"{brief(name)} is neither a file nor a bundled config: "
+            + suggest(path.stem, bundled_names())
+        )
+    return path
+
+
+def _read_file(path: Path) -> Document:
+    with open_text(path) as file:
+        text = file.read(MAX_CHARACTERS + 1)
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(f"{path}: a config has at most {MAX_CHARACTERS:,} characters")
+    document = parse_yaml(text, str(path))
+    document.places.setdefault((), str(path))
+    return document
+
+
+def _check_kind(document: Document) -> None:
+    if document.value is None:
+        document.value = {}
+    if not isinstance(document.value, dict):
+        raise InputError(f"{document.places[()]}: this is no config: expected lines of key: value")
+    version = document.value.get("version", CONFIG_VERSION)
+    if isinstance(version, int | float) and version != CONFIG_VERSION:
+        reason = "is newer than this package reads; upgrade it" if version > 1 else "does not exist"
+        raise InputError(f"{document.places[('version',)]}: config version {version} {reason}")
+
+
+def _apply(document: Document, override: str) -> None:
+    key, equals, text = override.partition("=")
+    source = f"the override {brief(override.strip())}"
+    parts = key.strip().split(".")
+    if not equals or not all(parts) or len(parts) > MAX_DEPTH or len(text) > MAX_CHARACTERS:
+        raise InputError(f"{source} is not of the form key=value, as in budget.seconds=60")
+    value = parse_yaml(text, source, numbered=False).value
+    section: Any = document.value
+    path: KeyPath = ()
+    for part in parts:
+        if path:
+            if isinstance(section, dict) and section.get(path[-1]) is None:
+                section[path[-1]] = {}
+                document.places[path] = source
+            section = section[path[-1]]
+        path = (*path, _step(section, part, path, source))
+        if path in _RIVALS and value is not None:
+            section.pop(_RIVALS[path], None)
+    section[path[-1]] = value
+    kept = {at: place for at, place in document.places.items() if at[: len(path)] != path}
+    document.places = kept | {path: source}
+
+
+def _step(section: Any, part: str, path: KeyPath, source: str) -> str | int:
+    if isinstance(section, dict):
+        return normal_key(part, path)
+    if isinstance(section, list) and part in map(str, range(len(section))):
+        return int(part)
+    raise InputError(f"{source}: {dotted(path)} has no part {brief(part)}")
+
+
+def _describe(problem: Any, document: Document) -> tuple[KeyPath, str]:
+    """Where a problem is, and a line about it that names the file, the line and the key."""
+    path: KeyPath = ()
+    value = document.value
+    for part in problem["loc"]:  # It may end in labels of pydantic's own.
+        keys = range(len(value)) if isinstance(value, list) else value
+        if not isinstance(keys, dict | range) or part not in keys:
+            break
+        path, value = (*path, part), value[part]
+    cause = problem.get("ctx", {}).get("error")
+    if isinstance(cause, RulesError) and isinstance(value, dict) and cause.option in value:
+        path = (*path, cause.option)
+
+    if problem["type"] == "extra_forbidden":
+        message = f"unknown key: {_nearest_key(path)}"
+    elif problem["type"] == "missing":
+        message = f"{problem['loc'][-1]} is missing"
+    elif cause is not None:
+        message = str(cause)
+    else:
+        message = f"{_expectation(problem, path)}, not {brief(problem['input'])}"
+    known = next(path[:n] for n in range(len(path), -1, -1) if path[:n] in document.places)
+    return path, ": ".join(filter(None, (document.places[known], dotted(path), message)))
+
+
+def _expectation(problem: Any, path: KeyPath) -> str:
+    if path == ("device",):
+        return "should be cpu, cuda or cuda:N"
+    if problem["type"] in ("model_type", "dict_type"):
+        return "should be a section of key: value lines"
+    return problem["msg"].removeprefix("Input ") + (" or auto" if path == ("workers",) else "")
+
+
+def _known_keys(model: type[BaseModel], path: tuple[str, ...] = ()) -> Iterable[tuple[str, ...]]:
+    for name, field in model.model_fields.items():
+        key = (*path, field.alias or name)
+        yield key
+        for kind in (field.annotation, *get_args(field.annotation)):
+            if isinstance(kind, type) and issubclass(kind, BaseModel):
+                yield from _known_keys(kind, key)
+
+
+def _nearest_key(path: KeyPath) -> str:
+    *section, word = (part for part in path if isinstance(part, str))
+    keys = [*_known_keys(Config), ("game", "variant"), ("game", "players")]
+    for key in keys:
+        if key[-1] == word:  # The right key in the wrong section.
+            return f"did you mean {dotted(key)!r}?"
+    return suggest(word, [key[-1] for key in keys if list(key[:-1]) == section])

@@ -1,0 +1,215 @@
+"""Every config key, with its default and its limits."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    field_validator,
+    model_serializer,
+    model_validator,
+)
+
+from hearts_env import Rules
+from hearts_env.agents.imports import split_reference
+from hearts_env.rules import FLAGS
+
+CONFIG_VERSION = 1
+MAX_WORKERS = 1024
+_SWITCHES = {"yes": True, "on": True, "no": False, "off": False}
+
+
+def _whole(value: Any) -> Any:
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def _lowered(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _reference(value: Any) -> Any:
+    if isinstance(value, str) and split_reference(value) is None:
+        raise ValueError(f"must be module:name or path/file.py:name, not {value!r}")
+    return value
+
+
+Whole = Annotated[int, BeforeValidator(_whole)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Weight = Annotated[float, Field(ge=0, le=1e6)]
+Reference = Annotated[str, BeforeValidator(_reference)]
+Name = BeforeValidator(_lowered)
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, frozen=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _empty_section(cls, value: Any) -> Any:
+        """A heading whose keys are all commented out."""
+        return {} if value is None else value
+
+
+class GameConfig(Section):
+    """`Rules` checks the keys: `variant`, `players` and any rule option."""
+
+    model_config = ConfigDict(extra="allow")
+
+    @model_validator(mode="after")
+    def _playable(self) -> Self:
+        _ = self.rules
+        return self
+
+    @property
+    def rules(self) -> Rules:
+        options = dict(self.model_extra or {})
+        for name in FLAGS:
+            if isinstance(options.get(name), str):
+                options[name] = _SWITCHES.get(options[name].lower(), options[name])
+        return Rules(**options)
+
+    @model_serializer(mode="wrap")
+    def _resolved(self, dump: Any) -> dict[str, Any]:
+        own = {key: value for key, value in dump(self).items() if key in type(self).model_fields}
+        rules = self.rules
+        return {"variant": rules.variant, "players": rules.players, **rules.changes(), **own}
+
+
+class WeightedGame(GameConfig):
+    weight: Annotated[float, Field(gt=0, le=1e6)] = 1.0
+
+
+class Budget(Section):
+    hands: Annotated[Whole, Field(ge=1, le=10**12)] | None = None
+    seconds: Annotated[float, Field(gt=0, le=1e9)] | None = None
+
+    @model_validator(mode="after")
+    def _one_limit(self) -> Self:
+        if (self.hands is None) == (self.seconds is None):
+            raise ValueError("give either hands or seconds")
+        return self
+
+    def __str__(self) -> str:
+        return f"{self.hands:,} hands" if self.hands else f"{self.seconds:,g} seconds"
+
+    def doubled(self) -> str:
+        """The override for twice this budget."""
+        if self.seconds is not None:
+            return f"budget.seconds={2 * self.seconds:g}"
+        return f"budget.hands={2 * (self.hands or 0)}"
+
+
+class NetworkConfig(Section):
+    width: Annotated[Whole, Field(ge=1, le=2048)] = 128
+    depth: Annotated[Whole, Field(ge=0, le=16)] = 1
+    card_width: Annotated[Whole, Field(ge=1, le=512)] = 48
+    class_: Annotated[Reference | None, Field(alias="class")] = None
+    args: dict[str, Any] = {}
+
+    @model_validator(mode="after")
+    def _no_ignored_keys(self) -> Self:
+        if self.args and self.class_ is None:
+            raise ValueError("args are for your own network, so give class too")
+        return self
+
+
+class PpoConfig(Section):
+    hands_per_update: Annotated[Whole, Field(ge=1, le=1_000_000)] = 256
+    minibatches: Annotated[Whole, Field(ge=1, le=10_000)] = 6
+    epochs: Annotated[Whole, Field(ge=1, le=100)] = 1
+    optimizer: Annotated[Literal["soap", "adam"], Name] = "soap"
+    learning_rate: Annotated[float, Field(gt=0, le=1)] = 6e-3
+    weight_decay: Share = 0.0
+    clip: Annotated[float, Field(gt=0, le=10)] = 0.2
+    gae_lambda: Share = 0.8
+    entropy: Annotated[float, Field(ge=0, le=10)] = 0.05
+    final_entropy: Annotated[float, Field(ge=0, le=10)] = 0.01
+    value_weight: Annotated[float, Field(ge=0, le=100)] = 1.0
+    max_grad_norm: Annotated[float, Field(gt=0)] = 1.0
+
+
+class NamedOpponent(Section):
+    name: str
+    weight: Weight = 1.0
+
+
+class Opponents(Section):
+    current: Weight = 1.0
+    snapshots: Weight = 0.0
+    agents: Annotated[list[NamedOpponent], Field(max_length=100)] = []
+    snapshot_every: Annotated[Whole, Field(ge=1)] = 50
+    keep_snapshots: Annotated[Whole, Field(ge=1, le=100)] = 8
+
+    @field_validator("agents", mode="before")
+    @classmethod
+    def _bare_names(cls, agents: Any) -> Any:
+        if not isinstance(agents, list):
+            return agents
+        return [{"name": agent} if isinstance(agent, str) else agent for agent in agents]
+
+    @model_validator(mode="after")
+    def _someone_plays(self) -> Self:
+        if not self.current + self.snapshots + sum(agent.weight for agent in self.agents):
+            raise ValueError("every opponent has weight 0")
+        return self
+
+
+class Monitor(Section):
+    against: str = "heuristic-v0"
+    deals: Annotated[Whole, Field(ge=0, le=1_000_000)] = 200
+    every_updates: Annotated[Whole, Field(ge=1)] = 50
+
+
+class CheckpointConfig(Section):
+    every_seconds: Annotated[float, Field(ge=0)] = 60.0
+    keep: Annotated[Whole, Field(ge=0, le=10_000)] = 10
+
+
+class Config(Section):
+    version: Whole = CONFIG_VERSION
+    seed: Annotated[Whole, Field(ge=0, lt=2**63)] = 0
+    workers: Annotated[Annotated[Whole, Field(ge=1, le=MAX_WORKERS)] | Literal["auto"], Name] = 1
+    device: Annotated[str, Field(pattern=r"^(cpu|cuda(:[0-9]{1,2})?)$"), Name] = "cpu"
+    precision: Annotated[Literal["auto", "float32", "bfloat16"], Name] = "auto"
+    game: GameConfig | None = None
+    games: Annotated[list[WeightedGame], Field(min_length=1, max_length=200)] | None = None
+    objective: Annotated[Literal["hand", "match"], Name] = "hand"
+    match_share: Share = 0.9
+    init: str | None = None
+    shaping: Reference | None = None
+    budget: Budget = Budget(seconds=120)
+    network: NetworkConfig = NetworkConfig()
+    ppo: PpoConfig = PpoConfig()
+    opponents: Opponents = Opponents()
+    monitor: Monitor = Monitor()
+    checkpoint: CheckpointConfig = CheckpointConfig()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _default_game(cls, value: Any) -> Any:
+        if isinstance(value, dict) and value.get("game") is None and value.get("games") is None:
+            return value | {"game": {}}
+        return value
+
+    @model_validator(mode="after")
+    def _one_kind_of_game(self) -> Self:
+        if self.game is not None and self.games is not None:
+            raise ValueError("give game or games, not both")
+        return self
+
+    @property
+    def rules(self) -> tuple[Rules, ...]:
+        """The games trained on."""
+        return tuple(game.rules for game in self.games or [self.game] if game is not None)
+
+    @property
+    def game_weights(self) -> list[float]:
+        return [game.weight for game in self.games] if self.games else [1.0]
+
+    def to_dict(self) -> dict[str, Any]:
+        values = self.model_dump(by_alias=True)
+        del values["games" if self.games is None else "game"]
+        values["budget"] = self.budget.model_dump(exclude_none=True)
+        return values

@@ -1,0 +1,80 @@
+"""The rest of a match, played out with hand results drawn from a pool of typical ones."""
+
+import numpy as np
+
+from hearts_env.core.bits import seat_after
+from hearts_env.core.chance import draw, draw_below
+from hearts_env.core.layout import GAME_OVER, HAND_OVER, TABLE, VIEW, Floats, Ints, Row, Rows
+from hearts_env.core.policies import finish_hand
+from hearts_env.core.scoring import add_to_match, win_share
+from hearts_env.rules import MAX_SEATS
+
+from . import kernel
+
+
+@kernel
+def heuristic_results(tables: Rows) -> Ints:
+    """Let the heuristic finish each table's hand, and return the points `[table, seat]`."""
+    results, scratch = np.zeros((len(tables), MAX_SEATS), np.int64), np.zeros(1, VIEW)
+    for index in range(len(tables)):
+        finish_hand(tables[index], scratch[0])
+        for seat in range(MAX_SEATS):
+            results[index, seat] = tables[index].board.last_points[seat]
+    return results
+
+
+@kernel
+def _add_drawn_hand(rules: Row, board: Row, results: Ints, key: int) -> None:
+    ticket = draw(key, board.hand_number)
+    result, rotation = draw_below(ticket, 0, len(results)), draw_below(ticket, 1, rules.players)
+    for seat in range(rules.players):
+        board.last_points[seat] = results[result, seat_after(rules, seat, rotation)]
+    add_to_match(rules, board)
+    board.hand_number += 1
+
+
+@kernel
+def set_midmatch_scores(tables: Rows, which: Ints, results: Ints) -> None:
+    """Give freshly dealt tables the scores before a random later hand of a simulated match."""
+    scratch = np.zeros(1, TABLE)
+    match = scratch[0].board
+    for index in which:
+        table, key = tables[index], draw(tables[index].agent_key, -100)
+        scratch[0].board = table.board
+        match.one_hand = False
+        _add_drawn_hand(table.rules, match, results, key)
+        while match.phase != GAME_OVER:
+            # Keeping the n-th candidate with chance 1/n leaves each equally likely.
+            if draw_below(key, -match.hand_number, match.hand_number) == 0:
+                for seat in range(MAX_SEATS):
+                    table.board.scores[seat] = match.scores[seat]
+                table.board.hand_number = match.hand_number
+                table.board.playing_off = match.playing_off
+            _add_drawn_hand(table.rules, match, results, key)
+
+
+@kernel
+def win_chance_changes(tables: Rows, which: Ints, results: Ints, simulations: int) -> Floats:
+    """How much each finished hand moved each seat's chance of winning the match."""
+    changes, scratch = np.zeros((len(which), MAX_SEATS), np.float32), np.zeros(3, TABLE)
+    before, after, match = scratch[0].board, scratch[1].board, scratch[2].board
+    for i in range(len(which)):
+        table = tables[which[i]]
+        rules = table.rules
+        scratch[0].board = table.board
+        before.one_hand, before.phase = False, HAND_OVER
+        for seat in range(rules.players):
+            before.scores[seat] -= before.last_points[seat]
+        scratch[1].board = before
+        add_to_match(rules, after)
+        after.hand_number += 1
+        for simulation in range(simulations):
+            # Both sides of the difference get the same later hands, which cancels much noise.
+            key = draw(table.agent_key, -101 - simulation)
+            for sign in (-1, 1):
+                scratch[2].board = after if sign == 1 else before
+                while match.phase != GAME_OVER:
+                    _add_drawn_hand(rules, match, results, key)
+                for seat in range(rules.players):
+                    changes[i, seat] += sign * win_share(rules, match, seat) / simulations
+    return changes
