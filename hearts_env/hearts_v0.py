@@ -20,8 +20,8 @@ Arguments:
 - Any option of `Rules`, such as `moon="subtract"`.
 
 An action is a card, `suit * 13 + rank`. An observation is a dict of the float32 `observation`,
-laid out as `OBSERVATION_LAYOUT` says, and the int8 `action_mask`. The options of `reset` are `deal`,
-`pass_offset`, `scores` and `hand_number`.
+laid out as `OBSERVATION_LAYOUT` says, and the int8 `action_mask`. The options of `reset` are
+`deal`, `pass_offset`, `scores` and `hand_number`.
 """
 
 from typing import Any

@@ -68,6 +68,8 @@ class PolicyAgent:
         return checked_card(self.act_batch(Views.of(view))[0])
 
     def act_batch(self, views: Views, seeds: ArrayLike | None = None) -> Any:
+        if not isinstance(views, Views):
+            raise InputError("act_batch takes a Views, as Batch.views gives")
         observations, masks = views.observations(), views.masks()
         if self.batched:
             return self.policy(observations, masks)

@@ -199,8 +199,8 @@ class HeartsAECEnv(AECEnv):
         return np.concatenate([self.observe(self.possible_agents[0])["observation"], cards.ravel()])
 
     def render(self) -> Frame:
-        game = self._game
-        return self._settings.renderer.render(game.view, game.turn or 0, follows_turn=True)
+        seat = self._seats[self.agent_selection]
+        return self._settings.renderer.render(self._game.view, seat, follows_turn=True)
 
     def close(self) -> None:
         """There is nothing to release."""

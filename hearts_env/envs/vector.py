@@ -30,7 +30,8 @@ class HeartsVectorEnv(VectorEnv):
     seed, table 0 plays the games that the single environment does.
     """
 
-    metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP, **RENDER_METADATA}  # noqa: RUF012
+    autoreset_mode = AutoresetMode.NEXT_STEP
+    metadata = {"autoreset_mode": autoreset_mode, **RENDER_METADATA}  # noqa: RUF012
 
     def __init__(
         self,

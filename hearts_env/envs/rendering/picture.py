@@ -22,7 +22,7 @@ _PLACES = {
     5: (_NEAR, (180, 365), (290, 125), (670, 125), (780, 365)),
     6: (_NEAR, (170, 430), (170, 205), _FAR, (790, 205), (790, 430)),
 }
-_OVERLAP, _NEAR_OVERLAP, _BACK_OVERLAP = 21, 30, 14
+_OVERLAP, _NEAR_OVERLAP, _BACK_OVERLAP = 21, 27, 14
 
 
 def as_picture(scene: Scene) -> NDArray[np.uint8]:

@@ -41,7 +41,7 @@ def card_face(card: int, dimmed: bool = False) -> Image.Image:
     for at, letter in letters:
         draw.text((at, 19 * _FINE), letter, colour, font(17 * _FINE), "ms", stroke_width=2)
     _suit(draw, suit, 11, 31, 7, colour)
-    _suit(draw, suit, 38, 59, 15.5, colour)
+    _suit(draw, suit, 41, 61, 14, colour)
     return image.reduce(_FINE)
 
 

@@ -12,8 +12,8 @@ def as_text(scene: Scene) -> str:
         mark = ">" if number == view.turn else " "
         lines.append(f"{mark} {seat.name}  {seat.score:5}  {seat.hand_points:4}  {cards}".rstrip())
     details = {
-        "Passed": card_names(view.passed),
-        "Received": card_names(view.received),
+        f"Passed by {seat_name(view.seat)}": card_names(view.passed),
+        f"Received by {seat_name(view.seat)}": card_names(view.received),
         "Last trick": _plays(scene.last_trick),
         "Trick": _plays(view.trick),
         "Legal": card_names(view.legal),
