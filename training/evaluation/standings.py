@@ -100,16 +100,21 @@ class Ranking:
             "version": FORMAT_VERSION,
         }
         columns = ["place", "name", *_NO_RATING, "failure", *style, "sha256", *request]
-        text = io.StringIO()
-        writer = csv.writer(text, lineterminator="\n")
-        writer.writerow([*columns, *(f"vs {name}" for name in rivals)])
+        lines = [_line([*columns, *(f"vs {name}" for name in rivals)])]
         for row in self.standings:
             values = row.to_dict(timing)
             values |= (values.pop("style") or {}) | request
             pairs = [self._both_ways.get((row.name, name)) for name in rivals]
             margins = [pair.margin if pair else None for pair in pairs]
-            writer.writerow(map(_cell, [*map(values.get, columns), *margins]))
-        return text.getvalue()
+            lines.append(_line([*map(values.get, columns), *margins]))
+        return "".join(lines)
+
+
+def _line(values: list[Any]) -> str:
+    # The writer quotes only the line breaks that are in its terminator, so it keeps its CRLF.
+    text = io.StringIO()
+    csv.writer(text).writerow(map(_cell, values))
+    return text.getvalue().removesuffix("\r\n") + "\n"
 
 
 def _cell(value: object) -> object:

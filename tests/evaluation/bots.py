@@ -1,0 +1,95 @@
+"""Outside agents, good and bad, that the tests name as `file.py:name`."""
+
+import os
+import random
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from hearts_env import load_agent, parse_card
+
+
+def named(name):
+    return f"{__file__}:{name}"
+
+
+class Lowest:
+    def act(self, view):
+        return view.legal[0]
+
+
+class Highest:
+    stateless = True
+
+    def act(self, view):
+        return view.legal[-1]
+
+
+class Dice:
+    def reset(self, seed):
+        self.random = random.Random(seed)
+
+    def act(self, view):
+        return self.random.choice(view.legal)
+
+
+class Memoriser:
+    """Plays like `Lowest`, unless it has ever been shown another hand than its own."""
+
+    def __init__(self):
+        self.hands_seen = set()
+
+    def act(self, view):
+        self.hands_seen.add(view.dealt)
+        return load_agent("heuristic").act(view) if len(self.hands_seen) > 1 else view.legal[0]
+
+
+class Chatty:
+    def __init__(self):
+        print("printed by Python")
+        os.write(1, b"written to the descriptor\n")
+
+    def act(self, view):
+        return random.choice(view.legal)
+
+
+class RaisesInSecondHand:
+    def act(self, view):
+        if view.hand_number == 1:
+            raise ZeroDivisionError("a bug")
+        return view.legal[0]
+
+
+class RaisesOnQueen:
+    def act(self, view):
+        if parse_card("QS") in view.legal:
+            raise ZeroDivisionError("a bug")
+        return view.legal[0]
+
+
+class Revokes:
+    def act(self, view):
+        return next(card for card in range(52) if card not in view.legal)
+
+
+class Exits:
+    def act(self, view):
+        os._exit(7)
+
+
+class Hangs:
+    def act(self, view):
+        time.sleep(60)
+
+
+class HangsWhenMade:
+    """First starts a process that holds the file `lock` for as long as it lives."""
+
+    def __init__(self, lock):
+        hold = "import filelock, sys, time; held = filelock.FileLock(sys.argv[1]); held.acquire()"
+        code = f"{hold}; print(flush=True); time.sleep(60)"
+        child = subprocess.Popen([sys.executable, "-c", code, lock], stdout=subprocess.PIPE)
+        child.stdout.readline()
+        Path(f"{lock}.started").touch()
+        time.sleep(60)
