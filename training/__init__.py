@@ -6,23 +6,42 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from hearts_env import load_agent
 
-    from .evaluation import evaluate, rank
-    from .best_response import exploit
+    from .best_response import Exploitation, exploit
+    from .errors import Interrupted, TrainingError
+    from .evaluation import Evaluation, Ranking, evaluate, rank
+    from .report import write_report
+    from .shaping import FinishedHands
     from .trainer import resume, train
 
-__all__ = ["evaluate", "exploit", "load_agent", "rank", "resume", "train"]
+__all__ = [
+    "Evaluation",
+    "Exploitation",
+    "FinishedHands",
+    "Interrupted",
+    "Ranking",
+    "TrainingError",
+    "evaluate",
+    "exploit",
+    "load_agent",
+    "rank",
+    "resume",
+    "train",
+    "write_report",
+]
 
 _HOMES = {
-    "evaluate": ".evaluation",
-    "exploit": ".best_response",
-    "load_agent": "hearts_env",
-    "rank": ".evaluation",
-    "resume": ".trainer",
-    "train": ".trainer",
+    "hearts_env": ("load_agent",),
+    ".best_response": ("Exploitation", "exploit"),
+    ".errors": ("Interrupted", "TrainingError"),
+    ".evaluation": ("Evaluation", "Ranking", "evaluate", "rank"),
+    ".report": ("write_report",),
+    ".shaping": ("FinishedHands",),
+    ".trainer": ("resume", "train"),
 }
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name], __name__), name)
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(home, __name__), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -14,7 +14,7 @@ from .config import Config, Overrides, load_config
 from .config.schema import NetworkConfig
 from .learner import Learner
 from .network import module_of
-from .runs import CONFIG, LATEST, kept_checkpoints
+from .runs import CONFIG, LATEST, METRICS, read_metrics
 
 # What a checkpoint's weights and optimizer state mean depends on these.
 _FIXED_KEYS = ("seed", "game", "games", "network", "objective", "init")
@@ -39,7 +39,7 @@ class Job:
 
 
 def new_job(config: Config, allow: Collection[str]) -> Job:
-    allowed = _allowed(config, allow)
+    allowed = allowed_modules(config, allow)
     values, init = config.to_dict(), None
     # A bare name means the newest version, which could change before the run is resumed.
     values["monitor"]["against"] = resolve(config.monitor.against, allowed).name
@@ -65,8 +65,8 @@ def resumed_job(folder: Path, overrides: Overrides, allow: Collection[str]) -> J
                 f"{key} cannot change within a run. Start a new one from its weights: init={folder}"
             )
     if not (folder / LATEST).exists():  # It was stopped before its first checkpoint.
-        if kept_checkpoints(folder):
-            raise InputError(f"{folder} has lost its {LATEST}; start from a kept one with init=")
+        if (folder / METRICS).exists() and read_metrics(folder):
+            raise InputError(f"{folder} has lost its {LATEST}; a new run can start from a kept one")
         return new_job(config, allow)
     latest = read_checkpoint(folder / LATEST)
     if config.budget != saved.budget and latest.metadata.progress.share_of(config.budget) > 1:
@@ -75,10 +75,10 @@ def resumed_job(folder: Path, overrides: Overrides, allow: Collection[str]) -> J
             f"the budget is the run's total, and {folder} is already past it, at "
             f"{progress.hands:,} hands and {progress.seconds['total']:.0f} seconds"
         )
-    return Job(config, _allowed(config, allow), latest=latest)
+    return Job(config, allowed_modules(config, allow), latest=latest)
 
 
-def _allowed(config: Config, allow: Collection[str]) -> tuple[str, ...]:
+def allowed_modules(config: Config, allow: Collection[str]) -> tuple[str, ...]:
     """Whoever trains on a config trusts the network class that it names."""
     own = [module_of(config.network.class_)] if config.network.class_ else []
     return (*([allow] if isinstance(allow, str) else allow), *own)

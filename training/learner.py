@@ -57,6 +57,8 @@ class Learner:
             MatchObjective(self._games, config.match_share) if for_match else HandObjective()
         )
         self._shaping = import_reference(config.shaping) if config.shaping else None
+        if config.shaping and not callable(self._shaping):
+            raise InputError(f"shaping: {config.shaping} is not a function")
         self._dealer = Dealer(config.seed, "training")
         self._game_chances = np.array(config.game_weights) / sum(config.game_weights)
         self._league.remember(self.working, 0)

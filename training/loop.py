@@ -39,6 +39,7 @@ class Monitor:
             self._opponent,
             rules=self._config.rules[0],
             deals=deals,
+            seats=self._config.monitor.seats,
             purpose="monitoring",
         )
         return {"margin": result.margin, "margin_low": result.low, "margin_high": result.high}

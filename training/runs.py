@@ -6,7 +6,7 @@ import re
 import shlex
 import subprocess
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -60,18 +60,19 @@ def read_metrics(folder: Path) -> list[dict[str, Any]]:
     return lines
 
 
+def unused_name(name: str) -> Path:
+    """runs/NAME, or else the first of runs/NAME-2, runs/NAME-3 ... that does not exist."""
+    folders = (Path("runs", name if number == 1 else f"{name}-{number}") for number in count(1))
+    return next(folder for folder in folders if not os.path.lexists(folder))
+
+
 def unused_folder(name: str) -> Path:
-    """Make runs/NAME, or else the first of runs/NAME-2, runs/NAME-3 ... that does not exist."""
-    for number in count(1):
-        folder = Path("runs", name if number == 1 else f"{name}-{number}")
-        try:
-            folder.mkdir(parents=True)
-        except FileExistsError:
-            if folder.parent.is_dir():
-                continue
-            raise
-        break
-    return folder
+    """Make such a folder. Trainers that start together each get their own."""
+    Path("runs").mkdir(exist_ok=True)
+    while True:
+        with suppress(FileExistsError):
+            (folder := unused_name(name)).mkdir()
+            return folder
 
 
 def refuse_used(folder: Path) -> None:

@@ -59,11 +59,11 @@ def _show_result(folder: Path, allow: list[str]) -> None:
     from ..config import load_config
     from ..evaluation import evaluate
     from ..evaluation.printing import print_evaluation
-    from ..network import module_of
+    from ..job import allowed_modules
     from ..runs import CONFIG, quoted
 
     config = load_config(folder / CONFIG)
-    own = [module_of(config.network.class_)] if config.network.class_ else []
+    own = allowed_modules(config, ())
     if config.monitor.deals:
         with hosting_agents(0):
             result = evaluate(folder, deals=_CLOSING_DEALS, allow=[*allow, *own], progress=True)

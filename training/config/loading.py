@@ -179,18 +179,20 @@ def _expectation(problem: Any, path: KeyPath) -> str:
     return problem["msg"].removeprefix("Input ") + (" or auto" if path == ("workers",) else "")
 
 
-def _known_keys(model: type[BaseModel], path: tuple[str, ...] = ()) -> Iterable[tuple[str, ...]]:
+def known_keys(
+    model: type[BaseModel] = Config, path: tuple[str, ...] = ()
+) -> Iterable[tuple[str, ...]]:
     for name, field in model.model_fields.items():
         key = (*path, field.alias or name)
         yield key
         for kind in (field.annotation, *get_args(field.annotation)):
             if isinstance(kind, type) and issubclass(kind, BaseModel):
-                yield from _known_keys(kind, key)
+                yield from known_keys(kind, key)
 
 
 def _nearest_key(path: KeyPath) -> str:
     *section, word = (part for part in path if isinstance(part, str))
-    keys = [*_known_keys(Config), ("game", "variant"), ("game", "players")]
+    keys = [*known_keys(), ("game", "variant"), ("game", "players")]
     for key in keys:
         if key[-1] == word:  # The right key in the wrong section.
             return f"did you mean {dotted(key)!r}?"

@@ -112,11 +112,14 @@ class NetworkConfig(Section):
     def _no_ignored_keys(self) -> Self:
         if self.args and self.class_ is None:
             raise ValueError("args are for your own network, so give class too")
+        for key in ("width", "depth", "card_width"):
+            if self.class_ and getattr(self, key) != type(self).model_fields[key].default:
+                raise ValueError(f"{key} is for the built-in network; your class gets only args")
         return self
 
 
 class PpoConfig(Section):
-    hands_per_update: Annotated[Whole, Field(ge=1, le=1_000_000)] = 256
+    hands_per_update: Annotated[Whole, Field(ge=1, le=100_000)] = 256
     minibatches: Annotated[Whole, Field(ge=1, le=10_000)] = 6
     epochs: Annotated[Whole, Field(ge=1, le=100)] = 1
     optimizer: Annotated[Literal["soap", "adam"], Name] = "soap"
@@ -159,7 +162,8 @@ class Opponents(Section):
 class Monitor(Section):
     against: str = "heuristic-v0"
     deals: Annotated[Whole, Field(ge=0, le=1_000_000)] = 200
-    every_updates: Annotated[Whole, Field(ge=1)] = 50
+    seats: Annotated[Whole, Field(ge=1)] | None = None
+    every_updates: Annotated[Whole, Field(ge=1)] = 100
 
 
 class CheckpointConfig(Section):
