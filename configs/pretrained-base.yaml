@@ -28,7 +28,7 @@ games:
   - { variant: partnership, players: 6 }
 
 budget:
-  hands: 4_500_000
+  hands: 3_000_000
 
 network:
   width: 256
