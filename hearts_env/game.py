@@ -174,7 +174,8 @@ def table_record(
         raise InputError(f"names must be {rules.players} strings, one for each seat")
     board = table["board"]
     hands = (*finished, *([] if board["phase"] == GAME_OVER else [hand_record(rules, table)]))
-    scores = board["scores"][: rules.players] - np.sum([hand.points for hand in finished], axis=0)
+    gained = np.array([hand.points for hand in finished]).sum(axis=0)
+    scores = board["scores"][: rules.players] - gained
     return Record(
         rules,
         hands,

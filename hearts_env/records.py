@@ -179,10 +179,7 @@ def _record_from(game: dict[str, Any]) -> Record:
 
 @lru_cache(maxsize=8)
 def _rules_from(text: str) -> Rules:
-    options = json.loads(text)
-    if "self" in options:  # Python would refuse this keyword before `Rules` could.
-        raise InputError("'self' is no rule option")
-    return Rules(**options)
+    return Rules(**json.loads(text))
 
 
 def _hand_from(hand: Any, rules: Rules) -> HandRecord:

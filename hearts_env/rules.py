@@ -54,7 +54,9 @@ class Rules:
     play_off_ties: bool
     teams: bool
 
-    def __init__(self, variant: str = "hearts", players: int | None = None, **options: Any) -> None:
+    def __init__(
+        self, /, variant: str = "hearts", players: int | None = None, **options: Any
+    ) -> None:
         for name in options:
             if name not in OPTIONS:
                 raise RulesError(f"{brief(name)} is no rule option: {suggest(name, OPTIONS)}", name)

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 import safetensors.torch
 import torch
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
 from torch import Tensor
 
 from hearts_env import Rules, __version__
@@ -27,9 +27,9 @@ _METADATA_KEY = "hearts"
 class Progress(BaseModel):
     """How far a run has come. With the seed, it fixes every schedule and random draw to follow."""
 
-    updates: int = Field(0, ge=0)
-    hands: int = Field(0, ge=0)
-    decisions: int = Field(0, ge=0)
+    updates: NonNegativeInt = 0
+    hands: NonNegativeInt = 0
+    decisions: NonNegativeInt = 0
     seconds: dict[str, float] = {}  # By phase, and in total.
 
     def share_of(self, budget: Budget) -> float:

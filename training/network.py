@@ -20,7 +20,7 @@ ILLEGAL_LOGIT = -1e9
 
 
 class CardScorer(nn.Module):
-    """A trunk reads the table, and one small network, shared by all cards, scores each candidate."""
+    """A trunk reads the table; one small network, shared by all cards, scores each candidate."""
 
     merges_alike = True  # Of cards that would play alike, only the lowest is a candidate.
 

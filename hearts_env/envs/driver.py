@@ -112,10 +112,10 @@ class Driver:
         deal_keys, agent_keys = self._dealer.keys(which, self._episodes[which])
         self._episodes[which] += 1
         self.tables.start(which, (deal_keys, agent_keys), start)
-        drawn = self._fixed_seat is None
-        self.seats[which] = (
-            draw_seats(agent_keys, self.settings.rules.players) if drawn else self._fixed_seat
-        )
+        if self._fixed_seat is None:
+            self.seats[which] = draw_seats(agent_keys, self.settings.rules.players)
+        else:
+            self.seats[which] = self._fixed_seat
         self.lineup.seating[which] = self._seatings[self.seats[which]]
         self.lineup.begin(which)
 

@@ -101,5 +101,5 @@ class HeartsEnv(gymnasium.Env):
         self._driver.require_reset()
         return self._driver.tables.record(0, self._driver.lineup.names(0))
 
-    def render(self) -> Frame:  # type: ignore[override]
+    def render(self) -> Frame:
         return self._driver.render(0)

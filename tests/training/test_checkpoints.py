@@ -36,7 +36,7 @@ def test_the_frozen_run_plays_resumes_and_reports(tmp_path):
     agent = load_agent(run)
     assert (agent.hands, agent.games) == (96, (Rules("omnibus", moon="subtract"),))
     chances, value = agent.assess(Game(agent.games[0], seed=0).view())
-    assert [chances.max(), value] == pytest.approx([CHANCE, VALUE], abs=1e-4)
+    assert [chances.max(), value] == pytest.approx([0.07793, -4.09208], abs=1e-4)
     assert load_config(run / "config.yaml").opponents.snapshots == 2
     resume(run, ["budget.hands=128"])
     assert [line["hands"] for line in read_metrics(run)] == [32, 64, 96, 128]
@@ -53,18 +53,16 @@ def test_encoding_version_1_is_fixed():
         for index, part in enumerate((inputs.tables.numpy(), inputs.cards.numpy())):
             sums[index] += (part @ np.sin(1.0 + np.arange(part.shape[1]))).sum()
         batch.step((batch.masks() * (1 + dice.random((42, 52)))).argmax(axis=1))
-    assert sums.tolist() == pytest.approx(SUMS, abs=0.05)
+    assert sums.tolist() == pytest.approx([25302.41, 22794.11], abs=0.05)
 
 
 @pytest.mark.parametrize(
-    ("name", "checksum"), [("random", 0), ("heuristic-v0", 0), ("search-v0", 0)]
+    ("name", "checksum"),
+    [("random", 2504077748), ("heuristic-v0", 1208115912), ("search-v0", 3221142984)],
 )
 def test_the_baselines_never_change_their_play(name, checksum):
-    batch, agent, moves = (
-        Batch([Rules(**game) for game in PRESET_GAMES], 21, 0),
-        load_agent(name),
-        [],
-    )
+    batch = Batch([Rules(**game) for game in PRESET_GAMES], 21, 0)
+    agent, moves = load_agent(name), []
     for step in range(80):
         moves += agent.act_batch(batch.views(), step * 21 + np.arange(21)).tolist()
         batch.step(moves[-21:])
@@ -105,7 +103,7 @@ def test_a_newer_or_damaged_file_says_which(tmp_path, changes, message):
 def test_nothing_imports_a_checkpoints_class_unasked(tmp_path):
     module, mark = tmp_path / "theirs.py", tmp_path / "imported"
     module.write_text(f"open({str(mark)!r}, 'w').close()")
-    run = shutil.copytree(FROZEN, tmp_path / "run")
+    run = shutil.copytree(FROZEN, tmp_path / "run", ignore=shutil.ignore_patterns("checkpoints"))
     rewritten(run / "latest.safetensors", network={"class": f"{module}:Net"})
     for use in (
         lambda: evaluate(run),

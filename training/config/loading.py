@@ -20,8 +20,14 @@ ConfigSource: TypeAlias = "str | os.PathLike[str] | Mapping[str, Any] | Config"
 Overrides: TypeAlias = Iterable[str] | Mapping[str, Any]
 
 # An override of one key clears the other.
-_RIVALS = {("budget", "hands"): "seconds", ("game", "target"): "rounds", ("game",): "games"}
-_RIVALS |= {(*path[:-1], other): path[-1] for path, other in _RIVALS.items()}
+_RIVALS: dict[KeyPath, str] = {
+    ("budget", "hands"): "seconds",
+    ("budget", "seconds"): "hands",
+    ("game", "target"): "rounds",
+    ("game", "rounds"): "target",
+    ("game",): "games",
+    ("games",): "game",
+}
 
 _PACKAGE = Path(__file__).parents[1]
 # A wheel holds the configs inside the package; a checkout keeps them beside it.
@@ -43,6 +49,7 @@ def load_config(source: ConfigSource, overrides: Overrides = ()) -> Config:
     _check_kind(document)
     for override in override_texts(overrides):
         _apply(document, override)
+        _check_kind(document)
     try:
         return Config.model_validate(document.value)
     except ValidationError as error:

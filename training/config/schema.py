@@ -70,6 +70,10 @@ class GameConfig(Section):
                 options[name] = _SWITCHES.get(options[name].lower(), options[name])
         return Rules(**options)
 
+    def __eq__(self, other: object) -> bool:
+        """By the game, however it was spelled."""
+        return isinstance(other, GameConfig) and self.model_dump() == other.model_dump()
+
     @model_serializer(mode="wrap")
     def _resolved(self, dump: Any) -> dict[str, Any]:
         own = {key: value for key, value in dump(self).items() if key in type(self).model_fields}
@@ -206,7 +210,7 @@ class Config(Section):
     @property
     def rules(self) -> tuple[Rules, ...]:
         """The games trained on."""
-        return tuple(game.rules for game in self.games or [self.game] if game is not None)
+        return (self.game.rules,) if self.game else tuple(game.rules for game in self.games or ())
 
     @property
     def game_weights(self) -> list[float]:

@@ -67,7 +67,7 @@ def _read_plays(view: Row, doubted: Ints, room: Ints) -> None:
         doubted[place], room[place] = 0, rules.hand_size
     best = in_trick = 0
     for position in range(board.play_count):
-        card = np.int64(board.play_cards[position])
+        card: Row = np.int64(board.play_cards[position])
         place = seat_after(rules, board.play_seats[position], rules.players - view.seat)
         room[place] -= 1
         if in_trick == 0:

@@ -18,7 +18,8 @@ _STYLE = """<style>
 body { font: 16px/1.5 system-ui, sans-serif; color: #1d232a; background: #fff;
        max-width: 1050px; margin: 2rem auto; padding: 0 1rem; }
 h1 { font-size: 1.7rem; overflow-wrap: anywhere; }
-h2 { font-size: 1.25rem; margin: 2.4rem 0 0.4rem; border-top: 1px solid #dde1e6; padding-top: 1rem; }
+h2 { font-size: 1.25rem; margin: 2.4rem 0 0.4rem;
+     border-top: 1px solid #dde1e6; padding-top: 1rem; }
 p { color: #4a545e; max-width: 52rem; margin: 0.4rem 0 1rem; overflow-wrap: break-word; }
 img { width: 100%; }
 .table { overflow-x: auto; margin-bottom: 1rem; }

@@ -95,7 +95,7 @@ def _run_cells(run: Run) -> list[object]:
     hands, seconds = run.last("hands", "time.total") or (0, 0)
     speed = f"{hands / seconds:,.0f}" if seconds else ""
     last = run.last("margin", "margin_low", "margin_high")
-    margin = [f"{last[0]:+.2f}", span(*last[1:])] if last else ["", ""]
+    margin = [f"{last[0]:+.2f}", span(last[1], last[2])] if last else ["", ""]
     opponent = run.settings["monitor.against"]
     return [run.name, run.seed, f"{hands:,.0f}", f"{seconds:,.0f}", speed, *margin, opponent]
 
