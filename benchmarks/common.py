@@ -1,0 +1,40 @@
+"""What the benchmarks share: one core, the machine's description, and Markdown tables."""
+
+import os
+import platform
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import torch
+
+from hearts_env import Rules
+from hearts_env.presets import PRESETS
+from training import Evaluation
+
+GAMES = [Rules(name, size) for name, preset in PRESETS.items() for size in preset.table_sizes]
+
+
+def use_one_core() -> None:
+    torch.set_num_threads(1)
+    if hasattr(os, "sched_setaffinity"):
+        os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+
+
+def machine() -> str:
+    info = Path("/proc/cpuinfo")
+    named = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
+    processor = named[1] if named else platform.processor()
+    vectors = torch.backends.cpu.get_cpu_capability()
+    return f"{processor} ({vectors}), Python {platform.python_version()}, torch {torch.__version__}"
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Each row is printed as soon as it is measured."""
+    print(f"\n| {' | '.join(header)} |\n|{'---|' * len(header)}", flush=True)
+    for row in rows:
+        print(f"| {' | '.join(map(str, row))} |", flush=True)
+
+
+def margin(result: Evaluation) -> str:
+    return f"{result.margin:+.2f} ± {result.high - result.margin:.2f}"
