@@ -1,10 +1,23 @@
-"""Which device and number format a run computes in."""
+"""Suiting a run to its machine: the device, the number format and the allocator."""
+
+import ctypes
+import platform
 
 import torch
 
 from hearts_env.errors import InputError
 
 from .config import Config
+
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # From glibc's malloc.h.
+
+
+def keep_freed_memory() -> None:
+    """glibc would hand each step's arrays back to the system, and fault them in again."""
+    if platform.libc_ver()[0] == "glibc":
+        allocator = ctypes.CDLL(None)
+        allocator.mallopt(_M_MMAP_THRESHOLD, 32 << 20)
+        allocator.mallopt(_M_TRIM_THRESHOLD, 512 << 20)
 
 
 def choose_device(name: str, local_rank: int) -> torch.device:

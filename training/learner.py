@@ -19,7 +19,7 @@ from .cluster import Cluster
 from .config import Config
 from .config.schema import GameConfig
 from .errors import TrainingError
-from .hardware import choose_device, choose_precision
+from .hardware import choose_device, choose_precision, keep_freed_memory
 from .league import League
 from .network import CardScorer, build_network
 from .objective import HandObjective, MatchObjective
@@ -39,6 +39,7 @@ class Learner:
         self.config, self._cluster, self._games = config, cluster, config.rules
         self.progress = Progress(seconds=dict.fromkeys(("total", *PHASES), 0.0))
         self._device = choose_device(config.device, cluster.local_rank)
+        keep_freed_memory()
         for_match = config.objective == "match"
         torch.manual_seed(config.seed)
         self.network = build_network(config.network, for_match).to(self._device)

@@ -2,7 +2,9 @@
 
 from typing import Any
 
+from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic
 
 from ..cards import CLUBS, HEARTS, QUEEN_OF_SPADES
@@ -36,6 +38,12 @@ def highest(cards: int) -> int:
 
 
 @kernel
+def suit_of(card: int) -> int:
+    """`card // 13`, without the care for negative numbers."""
+    return card * 20 >> 8
+
+
+@kernel
 def suit_cards(suit: int) -> int:
     return ONE_SUIT << 13 * suit
 
@@ -43,20 +51,39 @@ def suit_cards(suit: int) -> int:
 @kernel
 def below(card: int) -> int:
     """The lower cards of the card's suit."""
-    return suit_cards(card // 13) & (1 << card) - 1
+    return suit_cards(suit_of(card)) & (1 << card) - 1
 
 
 @kernel
 def above(card: int) -> int:
     """The higher cards of the card's suit."""
-    return suit_cards(card // 13) & -(2 << card)
+    return suit_cards(suit_of(card)) & -(2 << card)
+
+
+def _drop_lowest(cards: int, n: int) -> int:
+    for _ in range(n):
+        cards &= cards - 1
+    return cards
+
+
+@intrinsic
+def _without_lowest(typing_context: Any, cards: Any, n: Any) -> Any:
+    """One instruction where the processor has it: a loop of random length is mispredicted."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        if "+bmi2" not in context.codegen().magic_tuple()[-1].split(","):
+            return context.compile_internal(builder, _drop_lowest, signature, arguments)
+        cards, n = arguments
+        kind = ir.FunctionType(cards.type, [cards.type] * 2)
+        deposit = cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.bmi.pdep.64")
+        return builder.call(deposit, [builder.shl(cards.type(-1), n), cards])
+
+    return types.int64(types.int64, types.int64), generate
 
 
 @kernel
 def nth_card(cards: int, n: int) -> int:
-    for _ in range(n):
-        cards &= cards - 1
-    return lowest(cards)
+    return lowest(_without_lowest(cards, n))
 
 
 @kernel

@@ -1,7 +1,7 @@
 """Which cards may be chosen, and what choosing one does."""
 
 from ..cards import HEARTS, QUEEN_OF_SPADES
-from .bits import ALL_CLUBS, ALL_HEARTS, QUEEN, seat_after, suit_cards
+from .bits import ALL_CLUBS, ALL_HEARTS, QUEEN, seat_after, suit_cards, suit_of
 from .dealing import clear_trick, start_play
 from .jit import kernel
 from .layout import ANY_CLUB, LOWEST_CLUB, PASSING, PLAYING, Row
@@ -20,7 +20,7 @@ def legal_cards(rules: Row, board: Row, hand: int) -> int:
         return hand if board.phase == PASSING else 0
     cards = hand
     if board.trick_size:
-        cards = _prefer(hand, suit_cards(board.best_card // 13))
+        cards = _prefer(hand, suit_cards(suit_of(board.best_card)))
     elif rules.must_break_hearts and not board.hearts_broken:
         # The first leader has a club too, even when sampling asks about only a part of its hand.
         only_queen = board.play_count > 0 and hand & ~ALL_HEARTS == QUEEN
@@ -77,18 +77,19 @@ def _pass_card(table: Row, card: int) -> None:
 @kernel
 def show_play(rules: Row, board: Row, card: int) -> None:
     """The public side of playing a card."""
-    seat, suit = board.turn, card // 13
+    seat, suit = board.turn, suit_of(card)
     board.play_cards[board.play_count], board.play_seats[board.play_count] = card, seat
     board.play_count += 1
     board.played |= 1 << card
     board.trick |= 1 << card
     board.trick_points += rules.points[card]
-    board.hearts_broken |= suit == HEARTS or (rules.queen_breaks_hearts and card == QUEEN_OF_SPADES)
-    led_suit = board.best_card // 13
-    if board.trick_size == 0 or (suit == led_suit and card > board.best_card):
-        board.best_card, board.best_seat = card, seat
-    elif suit != led_suit:
-        board.voids[seat] |= 1 << led_suit
+    # Arithmetic in place of branches on the card, which the processor cannot predict.
+    board.hearts_broken |= (suit == HEARTS) | rules.queen_breaks_hearts & (card == QUEEN_OF_SPADES)
+    leads, led_suit = board.trick_size == 0, suit_of(board.best_card)
+    on_top = leads | (suit == led_suit) & (card > board.best_card)
+    board.best_card += on_top * (card - board.best_card)
+    board.best_seat += on_top * (seat - board.best_seat)
+    board.voids[seat] |= ((suit != led_suit) & ~leads) << led_suit
     board.trick_size += 1
     board.turn = seat_after(rules, seat, 1)
     if board.trick_size == rules.players:
