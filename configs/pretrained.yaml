@@ -4,7 +4,7 @@ version: 1
 seed: 2
 init: runs/pretrained-base
 objective: match
-match_share: 0.7
+match_share: 0.6
 
 games:
   - { variant: hearts, players: 4, weight: 50 }
@@ -30,13 +30,12 @@ games:
   - { variant: partnership, players: 6 }
 
 budget:
-  hands: 400_000
+  hands: 700_000
 
 ppo:
   hands_per_update: 1024
   minibatches: 8
-  learning_rate: 5e-4
-  gae_lambda: 0.7
+  learning_rate: 7e-4
   entropy: 0.01
   final_entropy: 0.003
 

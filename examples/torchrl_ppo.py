@@ -55,7 +55,13 @@ def train(steps: int, seed: int) -> MLP:
     loss = ClipPPOLoss(actor, critic, entropy_coeff=0.003)
     optimizer = torch.optim.Adam(loss.parameters(), lr=1e-3)
     size = TABLES * MOVES
-    collector = Collector(env, actor, frames_per_batch=size, total_frames=-(-steps // size) * size)
+    collector = Collector(
+        env,
+        actor,
+        frames_per_batch=size,
+        total_frames=-(-steps // size) * size,
+        auto_register_policy_transforms=False,
+    )
     for rollout in collector:
         with torch.no_grad():
             samples = advantage(rollout).reshape(-1)

@@ -216,6 +216,7 @@ def test_match_hands_start_from_unfinished_matches_that_the_network_can_see():
     MatchObjective([Rules()], 0.8).set_scores(tables, np.random.default_rng(0))
     scores = tables.rows["board"]["scores"][:, :4]
     assert scores.any(axis=1).mean() == pytest.approx(0.8, abs=0.04)
+    assert np.median(scores.max(axis=1)[scores.any(axis=1)]) > 70
     assert 95 < scores.max() < 100 and not (scores.sum(axis=1) % 26).any()
 
     def inputs(sees_scores, scores):

@@ -46,6 +46,8 @@ _SITUATION_AT = _SEATS_AT + 24
 SCORES_AT = _SITUATION_AT + 48
 TABLE_WIDTH = SCORES_AT + 16
 CARD_WIDTH = _SUIT_SUMMARY + 36
+# A second stage must learn these inputs from nothing, at a learning rate that suits the others.
+_SCORE_GAIN = 3.0
 
 
 @kernel
@@ -270,6 +272,7 @@ def _write_scores(view: Row, row: Floats) -> None:
         if place:
             row[at + 10 + slot] += weight * np.tanh((score - mine) / spread)
             row[at + 13 + slot] += weight * np.exp(-abs(score - best) / spread)
+    row[at:] *= _SCORE_GAIN
 
 
 @kernel

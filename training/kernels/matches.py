@@ -44,8 +44,8 @@ def set_midmatch_scores(tables: Rows, which: Ints, results: Ints) -> None:
         match.one_hand = False
         _add_drawn_hand(table.rules, match, results, key)
         while match.phase != GAME_OVER:
-            # Keeping the n-th candidate with chance 1/n leaves each equally likely.
-            if draw_below(key, -match.hand_number, match.hand_number) == 0:
+            # Hand n ends up with weight n * (n + 1): late ones are where the score matters.
+            if draw_below(key, -match.hand_number, match.hand_number + 2) < 3:
                 for seat in range(MAX_SEATS):
                     table.board.scores[seat] = match.scores[seat]
                 table.board.hand_number = match.hand_number
