@@ -46,6 +46,7 @@ def test_the_manual_lists_every_key():
         CLEAN.upper(),
         CLEAN.replace("1000000", "1e6"),
         CLEAN.replace("1000000", "1_000_000"),
+        CLEAN.replace("1000000", "'1e6'").replace("3", '"3"'),
         CLEAN.replace("spot", "“spot”"),
         CLEAN.replace(" ", "\u00a0"),
         f"---\n{CLEAN}ppo:\n  # clip: 0.1\n",

@@ -16,13 +16,22 @@ from hearts_env import Rules
 from hearts_env.agents.imports import split_reference
 from hearts_env.rules import FLAGS
 
+from .yaml_text import plain_value
+
 CONFIG_VERSION = 1
 MAX_WORKERS = 1024
 _SWITCHES = {"yes": True, "on": True, "no": False, "off": False}
+_TEXT_KEYS = ("init", "name", "against")  # A run folder may be called 2024.
 
 
 def _whole(value: Any) -> Any:
     return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def _unquoted(value: Any) -> Any:
+    """A number in quotes, as templates and other programs write it."""
+    number = plain_value(value.strip()) if isinstance(value, str) else None
+    return number if type(number) in (int, float) else value
 
 
 def _lowered(value: Any) -> Any:
@@ -47,9 +56,12 @@ class Section(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _empty_section(cls, value: Any) -> Any:
-        """A heading whose keys are all commented out."""
-        return {} if value is None else value
+    def _as_meant(cls, value: Any) -> Any:
+        if value is None:  # A heading whose keys are all commented out.
+            return {}
+        if not isinstance(value, dict):
+            return value
+        return {k: entry if k in _TEXT_KEYS else _unquoted(entry) for k, entry in value.items()}
 
 
 class GameConfig(Section):

@@ -1,0 +1,44 @@
+"""The shipped agent: its file never changes, and it plays as its model card says."""
+
+import hashlib
+
+import pytest
+
+from hearts_env import Game, Rules
+from training import evaluate, load_agent
+from training.agent import PRETRAINED_V0
+from training.config import load_config
+
+from ..engine.support import PRESET_GAMES, label
+from .support import ROOT
+
+
+def test_the_file_is_the_one_on_the_model_card():
+    digest = hashlib.sha256(PRETRAINED_V0.read_bytes()).hexdigest()
+    assert digest in (ROOT / "docs/pretrained.md").read_text(encoding="utf-8")
+    assert PRETRAINED_V0.stat().st_size < 10**7
+
+
+def test_it_came_from_the_bundled_config():
+    metadata, config = load_agent("pretrained").checkpoint.metadata, load_config("pretrained")
+    assert [game.rules for game in metadata.games] == list(config.rules)
+    assert (metadata.seed, metadata.objective) == (config.seed, config.objective)
+    assert metadata.progress.hands == config.budget.hands
+    assert metadata.network == load_config("pretrained-base").network
+
+
+@pytest.mark.parametrize("game", PRESET_GAMES, ids=label)
+def test_it_beats_the_heuristic(game):
+    result = evaluate("pretrained", "heuristic", rules=Rules(**game), deals=400)
+    assert result.low > 0 and not any("not trained" in note for note in result.notes)
+
+
+def test_it_plays_to_the_score():
+    agent = load_agent("pretrained")
+
+    def first_passes(scores):
+        games = (Game(seed=seed, scores=scores, hand_number=8) for seed in range(100))
+        return [agent.act(game.view()) for game in games]
+
+    leading, trailing = first_passes([20, 60, 58, 95]), first_passes([85, 60, 58, 62])
+    assert sum(one != other for one, other in zip(leading, trailing, strict=True)) >= 10
