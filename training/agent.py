@@ -58,11 +58,11 @@ class CheckpointAgent(NetworkAgent):
         self.sha256: str = checkpoint.sha256
         self._plays_for_match = checkpoint.metadata.objective == "match"
 
-    def assess(self, view: SeatView) -> tuple[NDArray[np.float64], float | None]:
+    def assess(self, view: SeatView) -> tuple[NDArray[np.float64], float]:
         """Each of the 52 cards' probability, and the margin in points expected from this hand.
 
-        Cards that would play alike share their probability equally. There is no margin once an
-        agent trained for the match is playing to the score.
+        Cards that would play alike share their probability equally. An agent trained for the
+        match gives the margin that it would expect if it played the hand for points.
         """
         if not view.legal:
             raise InputError("this seat has no move to make: it is not its turn")
@@ -73,8 +73,9 @@ class CheckpointAgent(NetworkAgent):
         legal = np.array(view.legal)
         for alike in np.split(legal, np.flatnonzero(choices[0] >> legal & 1)[1:]):
             chances[alike] = chances[alike[0]] / len(alike)
-        if self._plays_for_match and (view.hand_number or len(set(view.scores)) > 1):
-            return chances, None
+        if self._plays_for_match:  # In mid-match its value is a change in the chance of winning.
+            rows["board"]["scores"] = rows["board"]["hand_number"] = 0
+            _, _, values = predict(self._network, rows, choices)
         return chances, float(values[0]) / POINTS_SCALE * view.rules.penalty_total
 
 

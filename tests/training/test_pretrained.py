@@ -33,6 +33,12 @@ def test_it_beats_the_heuristic(game):
     assert result.low > 0 and not any("not trained" in note for note in result.notes)
 
 
+def test_its_expected_margin_ignores_the_score():
+    level, late = Game(seed=0), Game(seed=0, scores=[20, 60, 58, 95])
+    first, second = (load_agent("pretrained").assess(game.view())[1] for game in (level, late))
+    assert first == second and abs(first) < 26
+
+
 def test_it_plays_to_the_score():
     agent = load_agent("pretrained")
 

@@ -32,6 +32,8 @@ class Match:
         self.failure: AgentError | None = None
         self.scenes: list[Json] = []
         self._seed = seed
+        if not entrant.outside:  # Compile now, and not while the page waits for the first answer.
+            Bot(entrant, seed, "warm-up").choose(Game(rules, 0).view())
         self._start(0)
 
     @property
