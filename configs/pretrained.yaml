@@ -30,7 +30,7 @@ games:
   - { variant: partnership, players: 6 }
 
 budget:
-  hands: 700_000
+  hands: 500_000
 
 ppo:
   hands_per_update: 1024
