@@ -37,6 +37,11 @@ def kept_checkpoints(folder: Path) -> list[Path]:
     return sorted((path for path in paths if _KEPT_NAME.fullmatch(path.name)), key=_hands_of)
 
 
+def run_checkpoints(folder: Path) -> list[Path]:
+    """The kept checkpoints, or the latest of a run that keeps none."""
+    return kept_checkpoints(folder) or list(Path(folder).glob(LATEST))
+
+
 def _hands_of(path: Path) -> int:
     return int(path.stem.partition("-")[2])
 

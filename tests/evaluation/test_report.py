@@ -50,6 +50,12 @@ def test_the_page_is_self_contained_and_names_stay_text(twin, hearts, tmp_path):
             assert plot.width > 1000
 
 
+def test_a_run_that_keeps_no_checkpoints_is_compared_by_its_latest(tiny_run, tmp_path):
+    bare = shutil.copytree(tiny_run, tmp_path / "bare", ignore=shutil.ignore_patterns("hands-*"))
+    page = write_report([tiny_run, bare], tmp_path / "report", deals=4)
+    assert "Runs side by side" in page.read_text(encoding="utf-8")
+
+
 def test_a_report_replaces_only_an_earlier_report(twin, tmp_path):
     run = twin("a")
     (run / "metrics.jsonl").write_text('{"version": 1, "upd')

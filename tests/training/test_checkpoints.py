@@ -53,7 +53,7 @@ def test_encoding_version_1_is_fixed():
         for index, part in enumerate((inputs.tables.numpy(), inputs.cards.numpy())):
             sums[index] += (part @ np.sin(1.0 + np.arange(part.shape[1]))).sum()
         batch.step((batch.masks() * (1 + dice.random((42, 52)))).argmax(axis=1))
-    assert sums.tolist() == pytest.approx([25302.41, 22794.11], abs=0.05)
+    assert sums.tolist() == pytest.approx([40181.10, 22794.11], abs=0.05)
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ from hearts_env.agents.imports import split_reference
 from hearts_env.agents.names import Entrant, resolve, split_options
 from hearts_env.errors import brief
 
+from ..runs import run_checkpoints
 from .isolation import AgentProcess, Fault
 
 DEFAULT_MOVE_SECONDS = 10.0
@@ -125,9 +126,3 @@ def with_checkpoints(spec: Any) -> list[Any]:
     if not name or not os.path.isdir(folder / "checkpoints"):  # noqa: PTH112 - never raises
         return [spec]
     return [f"{path}{text[len(name) :]}" for path in run_checkpoints(folder)] or [spec]
-
-
-def run_checkpoints(folder: Path) -> list[Path]:
-    from ..runs import kept_checkpoints
-
-    return kept_checkpoints(folder)

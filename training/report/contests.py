@@ -10,7 +10,7 @@ from hearts_env import Rules
 from hearts_env.agents.names import Entrant, resolve
 
 from ..evaluation import Evaluation, Ranking, evaluate, rank
-from ..evaluation.field import run_checkpoints
+from ..runs import run_checkpoints
 from .groups import Group, Run
 
 MAX_RUNGS = 6
