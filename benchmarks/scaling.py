@@ -65,19 +65,21 @@ def growth_rows() -> Iterator[list[str]]:
             yield [name.format(size), f"{seconds:.1f}", f"{peak:.0f}"]
 
 
-def worker_rows(workers: int, rounds: int) -> Iterator[list[str]]:
+def worker_rows(workers: int, hands: int, rounds: int = 3) -> Iterator[list[str]]:
     phases = ("play", "learn", "sync")
     lone_rates: list[float] = []
     lines: dict[int, list[dict[str, Any]]] = {1: [], workers: []}
     for _ in range(rounds):
         for count, found in lines.items():
-            found.append(last_metrics(f"workers={count}", "budget.seconds=10"))
+            size = f"ppo.hands_per_update={hands}"
+            found.append(last_metrics(f"workers={count}", size, "budget.seconds=8"))
     for count, found in lines.items():
         rates = [line["hands"] / line["time"]["total"] for line in found]
         lone_rates = lone_rates or rates
         ratios = [rate / lone for rate, lone in zip(rates, lone_rates, strict=True)]
         spent = [median(line["time"][phase] / line["update"] for line in found) for phase in phases]
         yield [
+            f"{hands:,}",
             str(count),
             f"{median(rates):,.0f}",
             f"{median(ratios):.2f}× ({min(ratios):.2f} to {max(ratios):.2f})",
@@ -94,5 +96,5 @@ if __name__ == "__main__":
     if args.only != "workers":
         print_table(["Job", "Seconds", "Peak MiB"], growth_rows())
     if args.only != "size":
-        header = ["Workers", "Hands/s", "Ratio", "Play, ms an update", "Learn", "Sync"]
-        print_table(header, worker_rows(args.workers, rounds=3))
+        header = ["Hands an update", "Workers", "Hands/s", "Ratio", "Play, ms", "Learn", "Sync"]
+        print_table(header, (row for n in (256, 1024) for row in worker_rows(args.workers, n)))

@@ -34,13 +34,15 @@ def command(
     """Train an agent by self-play."""
     from hearts_env.errors import InputError
 
-    from ..config import bundled_names
+    from ..config import bundled_names, load_config
 
     words, allowed = arguments or [], allow or []
     if resume is not None and out is not None:
         raise InputError("--resume goes on in the run's own folder, so leave out --out")
     if resume is None and (not words or ("=" in words[0] and not os.path.exists(words[0]))):  # noqa: PTH110
         raise InputError(f"name a config first: a YAML file, or {', '.join(bundled_names())}")
+    if resume is None and not _is_pipe(words[0]):
+        load_config(words[0], words[1:])  # Tell a mistake before the wait for torch.
 
     from .. import trainer
 
@@ -53,6 +55,11 @@ def command(
             folder = trainer.resume(resume, words, allow=allowed, progress=True)
     if os.environ.get("RANK", "0") == "0":
         _show_result(folder, allowed)
+
+
+def _is_pipe(name: str) -> bool:
+    """Such a config can be read only once."""
+    return os.path.exists(name) and not os.path.isfile(name)  # noqa: PTH110, PTH113 - never raise
 
 
 def _show_result(folder: Path, allow: list[str]) -> None:
