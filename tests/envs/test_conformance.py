@@ -19,7 +19,11 @@ with warnings.catch_warnings():
     from pettingzoo.test.state_test import state_test
 
 # Some checkers ignore masks, and so draw the one warning of on_illegal="penalize".
-pytestmark = pytest.mark.filterwarnings("error", "ignore:.*A random legal card is played instead")
+EXPECTED = [".*A random legal card is played instead"]
+if pettingzoo.__version__.startswith("1.26."):
+    # This checker warns of every dict observation, but for a list of PettingZoo's own games.
+    EXPECTED += ["Observation is not a NumPy array", "Observation space for each agent probably"]
+pytestmark = pytest.mark.filterwarnings("error", *(f"ignore:{text}" for text in EXPECTED))
 every_game = pytest.mark.parametrize(("variant", "players"), GAMES)
 
 
