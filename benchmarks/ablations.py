@@ -8,9 +8,9 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from training import evaluate, train
+from training import evaluate
 
-from .common import machine, margin, print_table, use_one_core
+from .common import machine, margin, print_table, seeded_runs, use_one_core
 
 _MLP = Path(__file__).parents[1] / "examples" / "custom_network.py"
 CHANGES = {
@@ -28,16 +28,9 @@ CHANGES = {
 
 
 def rows(folder: Path, seconds: float, seeds: int, deals: int) -> Iterator[list[str]]:
-    def runs(name: str, overrides: list[str]) -> list[Path]:
-        common = ["workers=1", f"budget.seconds={seconds}", "monitor.deals=0", *overrides]
-        return [
-            train("quick", [*common, f"seed={seed}"], out=folder / f"{name}-{seed}")
-            for seed in range(seeds)
-        ]
-
-    usual = runs("usual", [])
+    usual = seeded_runs(folder / "usual", seconds, seeds)
     for number, (change, overrides) in enumerate(CHANGES.items()):
-        changed = runs(str(number), overrides)
+        changed = seeded_runs(folder / str(number), seconds, seeds, *overrides)
         yield [change, margin(evaluate(changed, usual, deals=deals, allow=[str(_MLP)]))]
 
 

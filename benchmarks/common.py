@@ -10,7 +10,7 @@ import torch
 
 from hearts_env import Rules
 from hearts_env.presets import PRESETS
-from training import Evaluation
+from training import Evaluation, train
 
 GAMES = [Rules(name, size) for name, preset in PRESETS.items() for size in preset.table_sizes]
 
@@ -19,6 +19,14 @@ def use_one_core() -> None:
     torch.set_num_threads(1)
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+
+
+def seeded_runs(folder: Path, seconds: float, seeds: int, *overrides: str) -> list[Path]:
+    """`quick` on one worker, once with each seed."""
+    common = ["workers=1", f"budget.seconds={seconds}", "monitor.deals=0", *overrides]
+    return [
+        train("quick", [*common, f"seed={seed}"], out=folder / str(seed)) for seed in range(seeds)
+    ]
 
 
 def machine() -> str:

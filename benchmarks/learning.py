@@ -5,19 +5,15 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from training import evaluate, load_agent, train
+from training import evaluate, load_agent
 
-from .common import machine, margin, print_table, use_one_core
+from .common import machine, margin, print_table, seeded_runs, use_one_core
 
 
 def rows(folder: Path, budgets: list[float], seeds: int, deals: int) -> Iterator[list[str]]:
     """Each budget gets runs of its own, since the learning rate falls over the whole of it."""
     for seconds in budgets:
-        common = ["workers=1", f"budget.seconds={seconds}", "monitor.deals=0"]
-        runs = [
-            train("quick", [*common, f"seed={seed}"], out=folder / f"{seconds}-{seed}")
-            for seed in range(seeds)
-        ]
+        runs = seeded_runs(folder / str(seconds), seconds, seeds)
         hands = sum(load_agent(run).hands for run in runs) / seeds
         results = [evaluate(runs, opponent, deals=deals) for opponent in ("heuristic", "search")]
         yield [f"{seconds:g}", f"{hands:,.0f}", *map(margin, results)]
