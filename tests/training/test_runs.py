@@ -204,6 +204,13 @@ def test_the_examples_go_from_train_through_resume_to_eval(hearts):
     assert hearts("eval", "my run", "--deals", 5, "--allow", module).status == 0
 
 
+def test_only_rank_0_needs_the_config_file(hearts, monkeypatch):
+    monkeypatch.setattr("training.trainer.train", lambda *args, **kwargs: None)
+    assert hearts("train", "elsewhere.yaml").status == 2
+    monkeypatch.setenv("RANK", "1")
+    assert hearts("train", "elsewhere.yaml").status == 0
+
+
 def test_exploit_trains_one_seat_against_the_frozen_agent(hearts):
     asked = ("exploit", "random", *SMALL, "init=null", "--players", 3, "--deals", 10, "--json")
     found = json.loads(hearts(*asked).out)

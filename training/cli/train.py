@@ -41,7 +41,8 @@ def command(
         raise InputError("--resume goes on in the run's own folder, so leave out --out")
     if resume is None and (not words or ("=" in words[0] and not os.path.exists(words[0]))):  # noqa: PTH110
         raise InputError(f"name a config first: a YAML file, or {', '.join(bundled_names())}")
-    if resume is None and not _is_pipe(words[0]):
+    leads = os.environ.get("RANK", "0") == "0"  # The other machines need none of its files.
+    if leads and resume is None and not _is_pipe(words[0]):
         load_config(words[0], words[1:])  # Tell a mistake before the wait for torch.
 
     from .. import trainer
@@ -53,7 +54,7 @@ def command(
             )
         else:
             folder = trainer.resume(resume, words, allow=allowed, progress=True)
-    if os.environ.get("RANK", "0") == "0":
+    if leads:
         _show_result(folder, allowed)
 
 
