@@ -3,8 +3,9 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
-from itertools import accumulate, count
+from itertools import accumulate
 from typing import Any
 
 from .cards import card_names, parse_cards
@@ -49,20 +50,45 @@ def load_records(path: AnyPath) -> list[Record]:
 
 def iter_records(path: AnyPath) -> Iterator[Record]:
     """Like `load_records`, but holds only one game at a time."""
+    for number, text in _game_lines(path):
+        with _naming_line(path, number):
+            record = _record_from(_parse(text))
+        yield record
+
+
+def pick_game(path: AnyPath, wanted: int) -> tuple[Record, int]:
+    """Game number `wanted`, from 1, and how many the file holds.
+
+    The others are only counted: checking thousands of them would take many seconds.
+    """
+    record, games = None, 0
+    for games, (number, text) in enumerate(_game_lines(path), 1):
+        if games in (1, wanted):  # The first tells a foreign file at once.
+            with _naming_line(path, number):
+                game = _parse(text)
+                record = _record_from(game) if games == wanted else None
+    if record is None:
+        raise InputError(f"{path} has no game {wanted}: it holds {games or 'none'}")
+    return record, games
+
+
+def _game_lines(path: AnyPath) -> Iterator[tuple[int, str]]:
+    """The number and the text of each line that is not blank."""
     with open_text(path) as file:
-        for number in count(1):
-            line = file.readline(MAX_LINE_CHARACTERS + 1)
-            if not line:
-                return
-            try:
+        for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_CHARACTERS + 1), ""), 1):
+            with _naming_line(path, number):
                 _check_length(line.removesuffix("\n"))
-                # Joined files have byte-order marks inside; old Windows tools end with Ctrl-Z.
-                text = line.strip().strip("\ufeff\x1a").strip()
-                record = _record_from(_parse(text)) if text else None
-            except InputError as error:
-                raise InputError(f"{path}, line {number}: {error}") from None
-            if record is not None:
-                yield record
+            # Joined files have byte-order marks inside; old Windows tools end with Ctrl-Z.
+            if text := line.strip().strip("\ufeff\x1a").strip():
+                yield number, text
+
+
+@contextmanager
+def _naming_line(path: AnyPath, number: int) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{path}, line {number}: {error}") from None
 
 
 def record_to_json(record: Record) -> str:

@@ -3,13 +3,12 @@ import json
 import pytest
 
 from hearts_env import Game, InputError, Rules, load_agent, parse_card, parse_cards
+from hearts_env import records as record_files
 from hearts_env.agents.names import resolve
 from hearts_env.cards import RANKS
-from hearts_env.records import record_to_json
-from training.play import saved_games
+from hearts_env.records import pick_game, record_to_json
 from training.play.bot import Advice
 from training.play.review import disagreement, review
-from training.play.saved_games import pick_game
 
 from .helpers import GAMES, Graded, played_game
 
@@ -53,8 +52,8 @@ def test_only_the_chosen_game_of_thousands_is_played_through(tmp_path, monkeypat
     lines = [record_to_json(common)] * 2999 + ["", record_to_json(wanted), '{"cut']
     path = tmp_path / "many games é.jsonl"
     path.write_text("\r\n".join(lines), encoding="utf-16", newline="")
-    checked, check = [], saved_games._record_from
-    monkeypatch.setattr(saved_games, "_record_from", lambda g: checked.append(g) or check(g))
+    checked, check = [], record_files._record_from
+    monkeypatch.setattr(record_files, "_record_from", lambda g: checked.append(g) or check(g))
     assert pick_game(path, 3000) == (wanted, 3001) and len(checked) == 1
     with pytest.raises(InputError, match="line 3002"):
         pick_game(path, 3001)

@@ -33,9 +33,10 @@ def command(
     from hearts_env import InputError
     from hearts_env.agents.names import resolve
     from hearts_env.checks import checked_seed
+    from hearts_env.records import pick_game
     from hearts_env.textfile import replacing_text
 
-    from ..play.saved_games import pick_game, replay_app, replay_page
+    from ..play.saved_games import replay_app, replay_page
     from ..play.server import listen, serve
 
     record, games = pick_game(file, game)

@@ -1,6 +1,5 @@
 """One game of a record file, as a replay page."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
 from starlette.applications import Starlette
@@ -10,32 +9,12 @@ from starlette.routing import Route
 
 from hearts_env import AgentError, InputError, Record
 from hearts_env.agents.names import Entrant
-from hearts_env.records import MAX_LINE_CHARACTERS, _check_length, _parse, _record_from
-from hearts_env.textfile import open_text
+from hearts_env.records import pick_game
 
 from .page import page
 from .review import review
 from .server import guarded_app
 from .words import printable
-
-
-def pick_game(path: Path, wanted: int) -> tuple[Record, int]:
-    """Game number `wanted`, from 1, and how many the file holds.
-
-    The others are only counted: checking thousands of them would take many seconds.
-    """
-    record, games = None, 0
-    for games, (line_number, line) in enumerate(_game_lines(path), 1):
-        try:
-            _check_length(line.removesuffix("\n"))
-            if games in (1, wanted):  # The first tells a foreign file at once.
-                game = _parse(_trimmed(line))
-                record = _record_from(game) if games == wanted else None
-        except InputError as error:
-            raise InputError(f"{path}, line {line_number}: {error}") from None
-    if record is None:
-        raise InputError(f"{path} has no game {wanted}: it holds {games or 'none'}")
-    return record, games
 
 
 def replay_page(
@@ -63,13 +42,3 @@ def replay_app(path: Path, first_page: str, entrant: Entrant | None, seed: int) 
             return PlainTextResponse(printable(str(error)), status)
 
     return guarded_app([Route("/", show_game)])
-
-
-def _game_lines(path: Path) -> Iterator[tuple[int, str]]:
-    with open_text(path) as file:
-        lines = iter(lambda: file.readline(MAX_LINE_CHARACTERS + 1), "")
-        yield from ((number, line) for number, line in enumerate(lines, 1) if _trimmed(line))
-
-
-def _trimmed(line: str) -> str:
-    return line.strip().strip("\ufeff\x1a").strip()
