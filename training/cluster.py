@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from typing import Any
 
@@ -75,9 +75,28 @@ def _exchanging() -> Iterator[None]:
 
 
 @contextmanager
+def _starting_patient_threads() -> Iterator[None]:
+    """On Linux, threads started in this block wait their turn when they wake.
+
+    Gloo's socket thread would push aside the thread that holds its lock, and then spin on that
+    lock for a time slice: 3 ms an exchange, where there is no spare core.
+    """
+    changed = False
+    with suppress(AttributeError, OSError):  # Another system, or a sandbox that forbids it.
+        if os.sched_getscheduler(0) == os.SCHED_OTHER:
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+            changed = True
+    try:
+        yield
+    finally:
+        if changed:
+            os.sched_setscheduler(0, os.SCHED_OTHER, os.sched_param(0))
+
+
+@contextmanager
 def joined(rank: int, size: int, local_rank: int, store: Any = None) -> Iterator[Cluster]:
     """Meet the other workers: through `store`, or else where torchrun's variables say."""
-    with _exchanging():
+    with _exchanging(), _starting_patient_threads():
         dist.init_process_group("gloo", store=store, rank=rank, world_size=size, timeout=TIMEOUT)
     try:
         yield Cluster(rank, size, local_rank)
