@@ -3,14 +3,17 @@
 import os
 import platform
 import re
+import tempfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 import torch
 
 from hearts_env import Rules
 from hearts_env.presets import PRESETS
 from training import Evaluation, train
+from training.runs import read_metrics
 
 GAMES = [Rules(name, size) for name, preset in PRESETS.items() for size in preset.table_sizes]
 
@@ -22,11 +25,17 @@ def use_one_core() -> None:
 
 
 def seeded_runs(folder: Path, seconds: float, seeds: int, *overrides: str) -> list[Path]:
-    """`quick` on one worker, once with each seed."""
+    """`quick` once with each seed, on one worker unless the overrides say otherwise."""
     common = ["workers=1", f"budget.seconds={seconds}", "monitor.deals=0", *overrides]
     return [
         train("quick", [*common, f"seed={seed}"], out=folder / str(seed)) for seed in range(seeds)
     ]
+
+
+def last_metrics(*overrides: str) -> dict[str, Any]:
+    """The last line that a run of `quick` logs."""
+    with tempfile.TemporaryDirectory() as folder:
+        return read_metrics(train("quick", overrides, out=Path(folder)))[-1]
 
 
 def machine() -> str:

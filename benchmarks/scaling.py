@@ -1,6 +1,5 @@
-"""Ten times the work, and more workers, on Linux or macOS: python -m benchmarks.scaling"""
+"""Ten times the work, on Linux or macOS: python -m benchmarks.scaling"""
 
-import argparse
 import resource
 import sys
 import tempfile
@@ -8,16 +7,12 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
-from pathlib import Path
-from statistics import median
-from typing import Any
 
 import gymnasium
 
 from training import evaluate, train
-from training.runs import read_metrics
 
-from .common import machine, print_table, use_one_core
+from .common import last_metrics, machine, print_table, use_one_core
 
 
 def vector_seconds(tables: int) -> float:
@@ -27,11 +22,6 @@ def vector_seconds(tables: int) -> float:
     for _ in range(500):
         info = envs.step(info["action_mask"].argmax(axis=1))[-1]
     return time.perf_counter() - began
-
-
-def last_metrics(*overrides: str) -> dict[str, Any]:
-    with tempfile.TemporaryDirectory() as folder:
-        return read_metrics(train("quick", overrides, out=Path(folder)))[-1]
 
 
 def training_seconds(hands: int) -> float:
@@ -65,36 +55,6 @@ def growth_rows() -> Iterator[list[str]]:
             yield [name.format(size), f"{seconds:.1f}", f"{peak:.0f}"]
 
 
-def worker_rows(workers: int, hands: int, rounds: int = 3) -> Iterator[list[str]]:
-    phases = ("play", "learn", "sync")
-    lone_rates: list[float] = []
-    lines: dict[int, list[dict[str, Any]]] = {1: [], workers: []}
-    for _ in range(rounds):
-        for count, found in lines.items():
-            size = f"ppo.hands_per_update={hands}"
-            found.append(last_metrics(f"workers={count}", size, "budget.seconds=8"))
-    for count, found in lines.items():
-        rates = [line["hands"] / line["time"]["total"] for line in found]
-        lone_rates = lone_rates or rates
-        ratios = [rate / lone for rate, lone in zip(rates, lone_rates, strict=True)]
-        spent = [median(line["time"][phase] / line["update"] for line in found) for phase in phases]
-        yield [
-            f"{hands:,}",
-            str(count),
-            f"{median(rates):,.0f}",
-            f"{median(ratios):.2f}× ({min(ratios):.2f} to {max(ratios):.2f})",
-            *(f"{1000 * seconds:.0f}" for seconds in spent),
-        ]
-
-
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=["size", "workers"])
-    parser.add_argument("--workers", type=int, default=2)
-    args = parser.parse_args()
     print(machine())
-    if args.only != "workers":
-        print_table(["Job", "Seconds", "Peak MiB"], growth_rows())
-    if args.only != "size":
-        header = ["Hands an update", "Workers", "Hands/s", "Ratio", "Play, ms", "Learn", "Sync"]
-        print_table(header, (row for n in (256, 1024) for row in worker_rows(args.workers, n)))
+    print_table(["Job", "Seconds", "Peak MiB"], growth_rows())

@@ -1,6 +1,6 @@
 # Four-player Hearts in two minutes. docs/training.md lists every key; the rest keep their defaults.
 version: 1
-workers: auto # One for each core, as far as the hands of an update go round.
+workers: auto # One for each core, up to 16.
 
 game:
   variant: hearts

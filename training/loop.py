@@ -117,7 +117,7 @@ def run_updates(learner: Learner, cluster: Cluster, keeper: Bookkeeper | None) -
                     keeper.save()
                 message = f"Stopped and saved at {learner.progress.hands:,} hands."
                 raise Interrupted(message, stop.number or signal.SIGTERM)
-            hands = config.ppo.hands_per_update
+            hands = config.update_size(cluster.size)
             if config.budget.hands is not None:
                 hands = min(hands, config.budget.hands - learner.progress.hands)
             metrics = learner.update(hands, done)

@@ -117,8 +117,7 @@ def _run(open_run: Opening, progress: bool) -> Path:
             job, folder = open_run(stack)
         else:
             job, folder = open_run(stack)
-            size = worker_count(job.config.workers, job.config.ppo.hands_per_update)
-            cluster = stack.enter_context(local_cluster(size))
+            cluster = stack.enter_context(local_cluster(worker_count(job.config)))
         try:
             _lead(cluster, job, folder, progress)
         except (OSError, TrainingError, Interrupted) as error:

@@ -14,10 +14,12 @@ from pathlib import Path
 import torch.distributed as dist
 
 from .cluster import Cluster, joined
+from .config import Config
 from .errors import TrainingError
 
 # Each worker needs this many hands an update to be worth its share of the exchanges.
 _HANDS_PER_AUTO_WORKER = 64
+_MAX_AUTO_WORKERS = 16  # Each takes up to 0.5 GB of memory.
 _READY = b"ready\n"
 # A fresh interpreter, unlike multiprocessing's, does not run the user's script again.
 _BOOTSTRAP = """
@@ -31,12 +33,13 @@ follow(*place)
 """
 
 
-def worker_count(asked: int | str, hands_per_update: int) -> int:
-    if isinstance(asked, int):
-        return asked
+def worker_count(config: Config) -> int:
+    if config.workers != "auto":
+        return config.workers
     if not dist.is_available():
         return 1
-    return max(1, min(_usable_cores(), hands_per_update // _HANDS_PER_AUTO_WORKER))
+    most = min(_usable_cores(), _MAX_AUTO_WORKERS)
+    return max(1, min(most, config.update_size(most) // _HANDS_PER_AUTO_WORKER))
 
 
 def _usable_cores() -> int:

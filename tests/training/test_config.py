@@ -88,6 +88,7 @@ def test_overrides(load):
         ("network: {class: 'a:b', width: 7}", "width .* built-in network"),
         ("network: {width: 1e9}", "network.width: should be less than or equal to 2048"),
         ("ppo: {hands_per_update: 1e9}", "hands_per_update: should be less than or equal"),
+        ("ppo: {hands_per_update: all}", "hands_per_update: .* or auto, not 'all'"),
         ("ppo:\n\tclip: 1", "line 2: .*indent with spaces"),
         ("version: 2", "line 1: config version 2 is newer"),
         ("just words", "this is no config"),

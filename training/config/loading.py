@@ -183,7 +183,8 @@ def _expectation(problem: Any, path: KeyPath) -> str:
         return "should be cpu, cuda or cuda:N"
     if problem["type"] in ("model_type", "dict_type"):
         return "should be a section of key: value lines"
-    return problem["msg"].removeprefix("Input ") + (" or auto" if path == ("workers",) else "")
+    takes_auto = path in (("workers",), ("ppo", "hands_per_update"))
+    return problem["msg"].removeprefix("Input ") + (" or auto" if takes_auto else "")
 
 
 def known_keys(

@@ -20,6 +20,7 @@ from .yaml_text import plain_value
 
 CONFIG_VERSION = 1
 MAX_WORKERS = 1024
+_AUTO_HANDS = 256
 _SWITCHES = {"yes": True, "on": True, "no": False, "off": False}
 _TEXT_KEYS = ("init", "name", "against")  # A run folder may be called 2024.
 
@@ -135,7 +136,9 @@ class NetworkConfig(Section):
 
 
 class PpoConfig(Section):
-    hands_per_update: Annotated[Whole, Field(ge=1, le=100_000)] = 256
+    hands_per_update: Annotated[
+        Annotated[Whole, Field(ge=1, le=100_000)] | Literal["auto"], Name
+    ] = "auto"
     minibatches: Annotated[Whole, Field(ge=1, le=10_000)] = 6
     epochs: Annotated[Whole, Field(ge=1, le=100)] = 1
     optimizer: Annotated[Literal["soap", "adam"], Name] = "soap"
@@ -227,6 +230,13 @@ class Config(Section):
     @property
     def game_weights(self) -> list[float]:
         return [game.weight for game in self.games] if self.games else [1.0]
+
+    def update_size(self, workers: int) -> int:
+        """The hands of one update, over all of this many workers."""
+        if self.ppo.hands_per_update != "auto":
+            return self.ppo.hands_per_update
+        # Larger updates would use up a budget of hands in fewer steps, and learn less from it.
+        return _AUTO_HANDS * (workers if self.budget.seconds else 1)
 
     def to_dict(self) -> dict[str, Any]:
         values = self.model_dump(by_alias=True)
