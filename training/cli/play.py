@@ -67,8 +67,7 @@ def command(
 
 
 def note_unfamiliar_game(entrant: "Entrant", rules: "Rules") -> None:
-    from ..evaluation.games import trained_games
+    from ..evaluation.games import unfamiliar_game_note
 
-    games = trained_games(entrant)
-    if games and rules not in games:
-        typer.echo(f"Note: the agent was trained on {games[0]}, not on {rules}.", err=True)
+    if note := unfamiliar_game_note(entrant, rules):
+        typer.echo(f"Note: {note}", err=True)

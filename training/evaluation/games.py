@@ -15,6 +15,13 @@ def trained_games(entrant: Entrant) -> tuple[Rules, ...]:
     return games if is_rules else ()
 
 
+def unfamiliar_game_note(entrant: Entrant, rules: Rules) -> str | None:
+    games = trained_games(entrant)
+    if games and rules not in games:
+        return f"{entrant.name} was not trained on {rules}; its own game is {games[0]}."
+    return None
+
+
 def own_game(entrants: Iterable[Entrant]) -> Rules | None:
     """The game of the first checkpoint among these."""
     return next((game for entrant in entrants for game in trained_games(entrant)), None)

@@ -11,7 +11,7 @@ from hearts_env.core.chance import PURPOSES
 from hearts_env.rules import as_rules
 
 from .duel import Schedule, is_shared_with_memory
-from .games import change_rules, own_game, trained_games
+from .games import change_rules, own_game, unfamiliar_game_note
 from .seatings import seatings
 
 DEFAULT_DEALS = 2000
@@ -66,9 +66,8 @@ def cautions(entrants: Sequence[Entrant], rules: Rules) -> list[str]:
     """What a reader of the result should know of these agents."""
     notes = []
     for entrant in entrants:
-        games = trained_games(entrant)
-        if games and rules not in games:
-            notes.append(f"{entrant.name} was not trained on {rules}; its own game is {games[0]}.")
+        if note := unfamiliar_game_note(entrant, rules):
+            notes.append(note)
         if is_shared_with_memory(entrant):
             notes.append(
                 f"One {entrant.name} object played all of its seats, so it could remember other "
