@@ -1,5 +1,5 @@
 # The first stage of `pretrained`: one network for every preset and table size, trained for points.
-# pretrained.yaml goes on from it. See docs/pretrained.md.
+# docs/pretrained.md has the commands that come after it.
 version: 1
 seed: 1
 

@@ -1,8 +1,8 @@
-# The second stage of `pretrained`: it learns to play to the score. See docs/pretrained.md.
-# First run: hearts train pretrained-base --out runs/pretrained-base
+# The last stage of `pretrained`: it learns to play to the score.
+# docs/pretrained.md has the commands that come before it.
 version: 1
-seed: 2
-init: runs/pretrained-base
+seed: 4
+init: runs/pretrained-long
 objective: match
 match_share: 0.6
 

@@ -1,6 +1,7 @@
 """The shipped agent: its file never changes, and it plays as its model card says."""
 
 import hashlib
+import re
 
 import pytest
 
@@ -25,6 +26,19 @@ def test_it_came_from_the_bundled_config():
     assert (metadata.seed, metadata.objective) == (config.seed, config.objective)
     assert metadata.progress.hands == config.budget.hands
     assert metadata.network == load_config("pretrained-base").network
+
+
+def test_each_command_on_the_model_card_goes_on_from_the_last():
+    card = (ROOT / "docs/pretrained.md").read_text(encoding="utf-8")
+    stages = re.findall(r"^\| `hearts train (.*?)(?: --out (.*))?` \| (\d+) \| (\S+)", card, re.M)
+    previous = None
+    for command, out, seed, hands in stages:
+        name, *overrides = command.split()
+        config = load_config(name, overrides)
+        assert (config.init, config.seed) == (previous, int(seed))
+        assert f"{config.budget.hands:,}" == hands
+        previous = out
+    assert stages[-1][0] == "pretrained"
 
 
 @pytest.mark.parametrize("game", PRESET_GAMES, ids=label)
