@@ -27,6 +27,7 @@ from .optimizer import Soap
 from .ppo import DIAGNOSTICS, Targets, explained_variance, ppo_loss
 from .rollout import Decisions, play_hands
 from .shaping import extra_rewards
+from .thinning import draw_kept
 
 PHASES = ("play", "learn", "sync", "monitor", "save")
 _WARM_UP_STEPS = 10
@@ -122,11 +123,12 @@ class Learner:
         count, diagnostics = len(decisions or ()), np.zeros(len(DIAGNOSTICS))
         self.working.train()
         for _ in range(ppo.epochs):
+            kept = draw_kept(targets.keep_chances.numpy(), random) if targets else np.arange(0)
             # Workers differ in their decisions, but must agree on the number of exchanges.
-            for chosen in np.array_split(random.permutation(count), ppo.minibatches):
+            for chosen in np.array_split(kept, ppo.minibatches):
                 with self.timing("learn"):
                     gradient, found = self._gradient(decisions, targets, chosen, entropy_weight)
-                    diagnostics += found * len(chosen) / ppo.epochs
+                    diagnostics += found * len(chosen) / (ppo.epochs * ppo.decision_share)
                 self._step(gradient, learning_rate)
 
         explained = 0.0
@@ -166,7 +168,7 @@ class Learner:
         if self._shaping:
             extra = extra_rewards(self._shaping, tables, decisions)
         rewards = self._objective.rewards(tables)
-        return tables, decisions, Targets.of(decisions, rewards, extra, self.config.ppo.gae_lambda)
+        return tables, decisions, Targets.of(decisions, rewards, extra, self.config.ppo)
 
     def _gradient(
         self,

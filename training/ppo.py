@@ -11,6 +11,7 @@ from hearts_env.core.layout import Floats, Ints
 from .config.schema import PpoConfig
 from .kernels.decisions import lambda_returns
 from .rollout import Decisions
+from .thinning import keep_chances
 
 DIAGNOSTICS = ("policy_loss", "value_loss", "entropy", "kl", "clip_fraction")
 
@@ -23,14 +24,18 @@ class Targets:
     old_log_chances: Tensor
     advantages: Tensor
     returns: Tensor
+    keep_chances: Tensor
 
     @classmethod
-    def of(cls, decisions: Decisions, rewards: Floats, extra: Floats, lam: float) -> "Targets":
-        values = decisions.values
+    def of(
+        cls, decisions: Decisions, rewards: Floats, extra: Floats, settings: PpoConfig
+    ) -> "Targets":
+        values, lam = decisions.values, settings.gae_lambda
         returns = lambda_returns(decisions.tables, decisions.seats, values, extra, rewards, lam)
         advantages = returns - values
         advantages = (advantages - advantages.mean()) / (advantages.std() + np.float32(1e-8))
-        columns = (decisions.cards, decisions.log_chances, advantages, returns)
+        kept = keep_chances(advantages, decisions.log_chances, settings.decision_share)
+        columns = (decisions.cards, decisions.log_chances, advantages, returns, kept)
         return cls(*map(torch.from_numpy, columns))
 
     def take(self, decisions: Ints, device: torch.device) -> "Targets":
@@ -46,14 +51,19 @@ def ppo_loss(
     log_ratio = log_chances.gather(1, targets.cards[:, None])[:, 0] - targets.old_log_chances
     ratio = log_ratio.exp()
     clipped = ratio.clamp(1 - settings.clip, 1 + settings.clip)
+    # A decision that was kept one time in five stands for five.
+    weights = settings.decision_share / targets.keep_chances
 
-    policy_loss = -torch.min(ratio * targets.advantages, clipped * targets.advantages).mean()
-    value_loss = (values - targets.returns).square().mean()
-    entropy = -(logits.softmax(1) * log_chances).sum(1).mean()
+    def mean(terms: Tensor) -> Tensor:
+        return (terms * weights).mean()
+
+    policy_loss = -mean(torch.min(ratio * targets.advantages, clipped * targets.advantages))
+    value_loss = mean((values - targets.returns).square())
+    entropy = -mean((logits.softmax(1) * log_chances).sum(1))
     loss = policy_loss + settings.value_weight * value_loss - entropy_weight * entropy
 
     with torch.no_grad():
-        kl, clip_fraction = (ratio - 1 - log_ratio).mean(), (clipped != ratio).float().mean()
+        kl, clip_fraction = mean(ratio - 1 - log_ratio), mean(clipped != ratio)
         return loss, torch.stack([policy_loss, value_loss, entropy, kl, clip_fraction])
 
 

@@ -72,7 +72,8 @@ def test_a_rollout_credits_each_decision_with_its_own_seats_points(rules):
     tables = dealt(rules, 20)
     lineup, decisions = played(tables, agents=["random"])
     assert (lineup.seating[decisions.tables, decisions.seats] == CALLER).all()
-    targets = Targets.of(decisions, HandObjective().rewards(tables), decisions.values * 0, 1.0)
+    rewards = HandObjective().rewards(tables)
+    targets = Targets.of(decisions, rewards, decisions.values * 0, PpoConfig(gae_lambda=1))
     hands = [tables.record(table).hands[0] for table in range(20)]
     columns = (decisions.tables, decisions.seats, decisions.cards, targets.returns)
     for table, seat, card, found in zip(*columns, strict=True):
@@ -90,7 +91,7 @@ def test_the_loss_of_two_decisions():
     logits[0, :2], logits[1, :2] = torch.tensor([0.75, 0.25]).log(), 0.0
     logits.requires_grad_()
     # The ratios are 0.75 / 0.5, which is clipped to 1.2, and 0.5 / 0.5.
-    columns = ([0, 1], [math.log(0.5)] * 2, [2.0, -1.0], [1.0, 0.0])
+    columns = ([0, 1], [math.log(0.5)] * 2, [2.0, -1.0], [1.0, 0.0], [1.0, 1.0])
     settings = PpoConfig(clip=0.2, value_weight=0.5)
     loss, found = ppo_loss(
         logits, torch.tensor([0.0, 2.0]), Targets(*map(torch.tensor, columns)), settings, 0.0

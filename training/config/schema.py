@@ -141,6 +141,7 @@ class PpoConfig(Section):
     ] = "auto"
     minibatches: Annotated[Whole, Field(ge=1, le=10_000)] = 6
     epochs: Annotated[Whole, Field(ge=1, le=100)] = 1
+    decision_share: Annotated[float, Field(ge=0.01, le=1)] = 1.0
     optimizer: Annotated[Literal["soap", "adam"], Name] = "soap"
     learning_rate: Annotated[float, Field(gt=0, le=1)] = 6e-3
     weight_decay: Share = 0.0
