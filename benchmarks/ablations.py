@@ -21,6 +21,7 @@ CHANGES = {
     ],
     "λ = 1, so no bootstrapping": ["ppo.gae_lambda=1"],
     "No entropy bonus": ["ppo.entropy=0", "ppo.final_entropy=0"],
+    "Learning from a quarter of the decisions": ["ppo.decision_share=0.25"],
     "The opponent pool of `league`": [
         "opponents={current: 7, snapshots: 2, agents: [heuristic], snapshot_every: 10}"
     ],

@@ -29,7 +29,7 @@ games:
   - { variant: partnership, players: 6 }
 
 budget:
-  hands: 12_000_000
+  hands: 10_000_000
 
 ppo:
   hands_per_update: 2048

@@ -1,13 +1,13 @@
 # The last stage of `pretrained`: it learns to play to the score.
 # docs/pretrained.md has the commands that come before it.
 version: 1
-seed: 4
-init: runs/pretrained-long
+seed: 6
+init: runs/pretrained-thinned
 objective: match
-match_share: 0.6
+match_share: 0.5
 
 games:
-  - { variant: hearts, players: 4, weight: 50 }
+  - { variant: hearts, players: 4, weight: 72 }
   - { variant: hearts, players: 3, weight: 2 }
   - { variant: hearts, players: 5 }
   - { variant: hearts, players: 6 }
@@ -30,13 +30,14 @@ games:
   - { variant: partnership, players: 6 }
 
 budget:
-  hands: 500_000
+  hands: 1_000_000
 
 ppo:
   hands_per_update: 1024
-  minibatches: 8
-  learning_rate: 7e-4
-  entropy: 0.01
+  minibatches: 3
+  decision_share: 0.25
+  learning_rate: 5e-4
+  entropy: 0.006
   final_entropy: 0.003
 
 opponents:
