@@ -62,3 +62,37 @@ def test_it_plays_to_the_score():
 
     leading, trailing = first_passes([20, 60, 58, 95]), first_passes([85, 60, 58, 62])
     assert sum(one != other for one, other in zip(leading, trailing, strict=True)) >= 10
+
+
+def test_version_0_keeps_its_play():
+    agent, game = load_agent("pretrained-v0"), Game(seed=0, scores=[20, 60, 58, 95], hand_number=8)
+    cards = []
+    for _ in range(24):
+        cards.append(agent.act(game.view()))
+        game.play(cards[-1])
+    assert cards == [
+        51,
+        19,
+        16,
+        35,
+        6,
+        37,
+        15,
+        13,
+        2,
+        32,
+        18,
+        5,
+        0,
+        19,
+        6,
+        8,
+        44,
+        41,
+        42,
+        39,
+        12,
+        3,
+        16,
+        9,
+    ]
