@@ -6,6 +6,7 @@ import re
 import pytest
 
 from hearts_env import Game, Rules
+from hearts_env.cards import card_names
 from training import evaluate, load_agent
 from training.agent import PRETRAINED_V0
 from training.config import load_config
@@ -70,29 +71,5 @@ def test_version_0_keeps_its_play():
     for _ in range(24):
         cards.append(agent.act(game.view()))
         game.play(cards[-1])
-    assert cards == [
-        51,
-        19,
-        16,
-        35,
-        6,
-        37,
-        15,
-        13,
-        2,
-        32,
-        18,
-        5,
-        0,
-        19,
-        6,
-        8,
-        44,
-        41,
-        42,
-        39,
-        12,
-        3,
-        16,
-        9,
-    ]
+    assert card_names(cards[:12]) == "AS 8D 5D JH 8C KH 4D 2D 4C 8H 7D 7C"  # The passes.
+    assert card_names(cards[12:]) == "2C 8D 8C TC 7S 4S 5S 2S AC 5C 5D JC"
