@@ -34,8 +34,8 @@ class Targets:
         returns = lambda_returns(decisions.tables, decisions.seats, values, extra, rewards, lam)
         advantages = returns - values
         advantages = (advantages - advantages.mean()) / (advantages.std() + np.float32(1e-8))
-        kept = keep_chances(advantages, decisions.log_chances, settings.decision_share)
-        columns = (decisions.cards, decisions.log_chances, advantages, returns, kept)
+        keeping = keep_chances(advantages, decisions.log_chances, settings.decision_share)
+        columns = (decisions.cards, decisions.log_chances, advantages, returns, keeping)
         return cls(*map(torch.from_numpy, columns))
 
     def take(self, decisions: Ints, device: torch.device) -> "Targets":
@@ -51,7 +51,7 @@ def ppo_loss(
     log_ratio = log_chances.gather(1, targets.cards[:, None])[:, 0] - targets.old_log_chances
     ratio = log_ratio.exp()
     clipped = ratio.clamp(1 - settings.clip, 1 + settings.clip)
-    # A decision that was kept one time in five stands for five.
+    # Rarely kept decisions count for more, so that a mean over the kept stands for one over all.
     weights = settings.decision_share / targets.keep_chances
 
     def mean(terms: Tensor) -> Tensor:

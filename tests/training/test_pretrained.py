@@ -33,9 +33,8 @@ def test_each_command_on_the_model_card_goes_on_from_the_last():
     card = (ROOT / "docs/pretrained.md").read_text(encoding="utf-8")
     stages = re.findall(r"^\| `hearts train (.*?)(?: --out (.*))?` \| (\d+) \| (\S+)", card, re.M)
     previous = None
-    for command, out, seed, hands in stages:
-        name, *overrides = command.split()
-        config = load_config(name, overrides)
+    for name, out, seed, hands in stages:
+        config = load_config(name)
         assert (config.init, config.seed) == (previous, int(seed))
         assert f"{config.budget.hands:,}" == hands
         previous = out
