@@ -5,16 +5,17 @@ from .agents.base import Agent, PolicyAgent
 from .agents.names import load_agent
 from .batch import Batch
 from .cards import card_name, parse_card, parse_cards
-from .core.observation import OBSERVATION_LAYOUT, OBSERVATION_SIZE
+from .encoding.observation import OBSERVATION_LAYOUT, OBSERVATION_SIZE
 from .envs import register_environments as _register_environments
 from .errors import AgentError, IllegalMoveError, InputError, RulesError
 from .game import Game
 from .history import HandRecord, Record
 from .records import iter_records, load_records, replay, save_records
 from .rules import Rules
-from .view import SeatView, Views, encode
+from .view import SeatView
+from .views import Views, encode
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"
 
 __all__ = [
     "OBSERVATION_LAYOUT",

@@ -16,7 +16,7 @@ from .history import Record
 from .rules import Rules, as_rules
 from .start import EPISODES, START_OPTIONS, Dealer, Start
 from .tables import MAX_TABLES, Tables
-from .view import Views, masks_of
+from .views import Views, masks_of
 
 
 class Batch:

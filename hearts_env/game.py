@@ -17,7 +17,8 @@ from .explain import why_illegal
 from .history import HandRecord, Record, hand_record
 from .rules import MAX_SEATS, Rules, as_rules
 from .start import EPISODES, Dealer, Start
-from .view import SeatView, Views
+from .view import SeatView
+from .views import Views, rows_of
 
 ONLY_TABLE = np.zeros(1, np.int64)
 _MAX_COUNTER = 2**62
@@ -71,7 +72,7 @@ class Game:
     @classmethod
     def sample(cls, view: SeatView, seed: int | None = None) -> "Game":
         """A game that gives this seat exactly this view, with the hidden cards drawn at random."""
-        rows, tables = Views.of(view)._rows, np.zeros(1, TABLE)
+        rows, tables = rows_of(Views.of(view)), np.zeros(1, TABLE)
         seed = int(np.random.SeedSequence().generate_state(1)[0]) if seed is None else seed
         sample_into(rows, root_key(checked_seed(seed), "sample"), tables)
         history = (hand_record(view.rules, tables[0]),) if view.turn is None else ()

@@ -12,7 +12,7 @@ from .game import table_record
 from .history import HandRecord, Record, hand_record
 from .rules import MAX_SEATS, Rules
 from .start import Start
-from .view import Views
+from .views import Views
 
 MAX_TABLES = 1_000_000
 USUAL_START = Start()

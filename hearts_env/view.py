@@ -1,19 +1,15 @@
-"""What one seat may know: `SeatView` for one decision, `Views` for many at once."""
+"""What one seat may know at one moment."""
 
-from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .cards import card_names, from_set
-from .core.layout import PASSING, PLAYING, VIEW, Floats, Ints, Rows
-from .core.observation import OBSERVATION_SIZE, write_observations
-from .core.stepping import write_masks
+from .core.layout import PASSING, PLAYING, VIEW, Rows
 from .rules import Rules
 
 
-def _are_view_rows(rows: object) -> bool:
+def are_view_rows(rows: object) -> bool:
     """Kernels check no bounds, so they may see only rows of the engine's own type."""
     return type(rows) is np.ndarray and rows.ndim == 1 and rows.dtype == VIEW
 
@@ -30,7 +26,7 @@ class SeatView:
     _rules: Rules
 
     def __init__(self, rules: Rules, row: Rows) -> None:
-        if not (isinstance(rules, Rules) and _are_view_rows(row) and len(row) == 1):
+        if not (isinstance(rules, Rules) and are_view_rows(row) and len(row) == 1):
             raise TypeError("a SeatView cannot be made by hand: get one from Game.view")
         # Bytes cannot be written to, and keep no link to the array that they came from.
         data = row.tobytes()
@@ -57,9 +53,6 @@ class SeatView:
         trick = card_names(card for _, card in self.trick)
         return f"<SeatView seat={self.seat} hand=[{card_names(self.hand)}] trick=[{trick}]>"
 
-    def _board(self, name: str) -> Any:
-        return self._rows["board"][name][0].tolist()
-
     @property
     def rules(self) -> Rules:
         return self._rules
@@ -71,34 +64,34 @@ class SeatView:
     @property
     def turn(self) -> int | None:
         """The seat to act, or None when the game is over."""
-        return self._board("turn") if self._board("phase") <= PLAYING else None
+        return board_of(self, "turn") if board_of(self, "phase") <= PLAYING else None
 
     @property
     def scores(self) -> tuple[int, ...]:
         """Each seat's total through the last finished hand."""
-        return tuple(self._board("scores")[: self._rules.players])
+        return tuple(board_of(self, "scores")[: self._rules.players])
 
     @property
     def hand_points(self) -> tuple[int, ...]:
         """The points of the cards that each seat, or its team, has taken in this hand."""
-        return tuple(self._board("hand_points")[: self._rules.players])
+        return tuple(board_of(self, "hand_points")[: self._rules.players])
 
     @property
     def hand_number(self) -> int:
-        return self._board("hand_number")
+        return board_of(self, "hand_number")
 
     @property
     def passing(self) -> bool:
-        return self._board("phase") == PASSING
+        return board_of(self, "phase") == PASSING
 
     @property
     def pass_offset(self) -> int:
         """Cards go to seat + offset; 0 is a hand with no pass."""
-        return self._board("pass_offset")
+        return board_of(self, "pass_offset")
 
     @property
     def hearts_broken(self) -> bool:
-        return self._board("hearts_broken")
+        return board_of(self, "hearts_broken")
 
     @property
     def hand(self) -> tuple[int, ...]:
@@ -126,57 +119,20 @@ class SeatView:
     @property
     def plays(self) -> tuple[tuple[int, int], ...]:
         """This hand's `(seat, card)` pairs, in order."""
-        pairs = zip(self._board("play_seats"), self._board("play_cards"), strict=True)
-        return tuple(pairs)[: self._board("play_count")]
+        pairs = zip(board_of(self, "play_seats"), board_of(self, "play_cards"), strict=True)
+        return tuple(pairs)[: board_of(self, "play_count")]
 
     @property
     def trick(self) -> tuple[tuple[int, int], ...]:
         """The `(seat, card)` pairs of the trick being played."""
-        return self.plays[self._board("play_count") - self._board("trick_size") :]
+        return self.plays[board_of(self, "play_count") - board_of(self, "trick_size") :]
 
 
-class Views:
-    """Many seats' views, as a batched agent gets them. Indexing gives a `SeatView`."""
-
-    def __init__(self, rows: Rows, games: Sequence[Rules], game_index: Ints) -> None:
-        if not (_are_view_rows(rows) and len(game_index) == len(rows)):
-            raise TypeError("Views cannot be made by hand: use Batch.views or Views.of")
-        self._rows, self._games, self._game_index = rows, games, game_index
-
-    @classmethod
-    def of(cls, *views: SeatView) -> "Views":
-        if not views or not all(isinstance(view, SeatView) for view in views):
-            raise TypeError("expected one or more SeatView objects, as Game.view gives")
-        rows = np.frombuffer(bytearray().join(view._bytes for view in views), VIEW)
-        return cls(rows, [view.rules for view in views], np.arange(len(views)))
-
-    def __len__(self) -> int:
-        return len(self._rows)
-
-    def __getitem__(self, index: int) -> SeatView:
-        index = range(len(self))[index]
-        return SeatView(self._games[self._game_index[index]], self._rows[index : index + 1])
-
-    def __iter__(self) -> Iterator[SeatView]:
-        return (self[index] for index in range(len(self)))
-
-    def observations(self) -> Floats:
-        """float32, one `v0` observation a row."""
-        out = np.empty((len(self), OBSERVATION_SIZE), np.float32)
-        write_observations(self._rows, out)
-        return out
-
-    def masks(self) -> NDArray[np.int8]:
-        """int8, 52 a row: 1 for each legal card."""
-        return masks_of(np.ascontiguousarray(self._rows["legal"]))
+def row_of(view: SeatView) -> Rows:
+    """The one read-only row that kernels take. Internal."""
+    return view._rows
 
 
-def masks_of(card_sets: Ints) -> NDArray[np.int8]:
-    masks = np.empty((len(card_sets), 52), np.int8)
-    write_masks(card_sets, masks)
-    return masks
-
-
-def encode(view: SeatView) -> Floats:
-    """The `v0` observation of a view, as the environments give it."""
-    return Views.of(view).observations()[0]
+def board_of(view: SeatView, name: str) -> Any:
+    """A field of `core.layout.BOARD`, as plain Python. Internal."""
+    return view._rows["board"][name][0].tolist()

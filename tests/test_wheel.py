@@ -18,7 +18,7 @@ def test_the_wheel_holds_the_configs_the_weights_and_the_pages(tmp_path):
     site = tmp_path / "site"
     with zipfile.ZipFile(wheel) as archive:
         archive.extractall(site)
-    for path in ("weights/pretrained-v0.safetensors", "play/static/play.js", "py.typed"):
+    for path in ("policy/weights/pretrained-v0.safetensors", "play/static/play.js", "py.typed"):
         assert (site / "training" / path).is_file()
     shown = subprocess.check_output([sys.executable, "-c", SHOW_CONFIGS], cwd=site, text=True)
     assert shown.startswith(str(site)) and shown.strip().endswith(" ".join(bundled_names()))

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from hearts_env import load_agent
 
-    from .best_response import Exploitation, exploit
     from .errors import Interrupted, TrainingError
     from .evaluation import Evaluation, Ranking, evaluate, rank
+    from .learning.shaping import FinishedHands
     from .report import write_report
-    from .shaping import FinishedHands
-    from .trainer import resume, train
+    from .running.best_response import Exploitation, exploit
+    from .running.trainer import resume, train
 
 __all__ = [
     "Evaluation",
@@ -31,12 +31,12 @@ __all__ = [
 
 _HOMES = {
     "hearts_env": ("load_agent",),
-    ".best_response": ("Exploitation", "exploit"),
+    ".running.best_response": ("Exploitation", "exploit"),
     ".errors": ("Interrupted", "TrainingError"),
     ".evaluation": ("Evaluation", "Ranking", "evaluate", "rank"),
     ".report": ("write_report",),
-    ".shaping": ("FinishedHands",),
-    ".trainer": ("resume", "train"),
+    ".learning.shaping": ("FinishedHands",),
+    ".running.trainer": ("resume", "train"),
 }
 
 

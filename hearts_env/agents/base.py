@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 from ..cards import checked_card
 from ..core.layout import Ints
 from ..errors import InputError
-from ..view import SeatView, Views
+from ..view import SeatView
+from ..views import Views, rows_of
 
 
 @runtime_checkable
@@ -44,12 +45,17 @@ class BatchedAgent:
         seeds = np.ascontiguousarray(seeds, np.int64)
         if not isinstance(views, Views) or seeds.shape != (len(views),):
             raise InputError("act_batch takes a Views and one seed for each view in it")
-        if not views._rows["legal"].all():
+        if not rows_of(views)["legal"].all():
             raise InputError("this seat has no move to make: it is not its turn")
         return self._choose(views, seeds)
 
     def _choose(self, views: Views, seeds: Ints) -> Ints:
         raise NotImplementedError
+
+
+def choose_unchecked(agent: BatchedAgent, views: Views, seeds: Ints) -> Ints:
+    """`act_batch` for our own callers, whose views are all of seats to act."""
+    return agent._choose(views, seeds)
 
 
 class PolicyAgent:

@@ -3,7 +3,7 @@
 from ..checks import whole_number
 from ..core.layout import Ints
 from ..core.policies import heuristic_cards, random_cards, search_cards
-from ..view import Views
+from ..views import Views, rows_of
 from .base import BatchedAgent
 
 MAX_EFFORT = 100_000
@@ -13,14 +13,14 @@ class RandomAgent(BatchedAgent):
     """Plays a uniformly random legal card."""
 
     def _choose(self, views: Views, seeds: Ints) -> Ints:
-        return random_cards(views._rows, seeds)
+        return random_cards(rows_of(views), seeds)
 
 
 class HeuristicAgent(BatchedAgent):
     """Sheds dangerous cards, makes voids, ducks, tracks Q♠ and stops a moon. Deterministic."""
 
     def _choose(self, views: Views, seeds: Ints) -> Ints:
-        return heuristic_cards(views._rows)
+        return heuristic_cards(rows_of(views))
 
 
 class SearchAgent(BatchedAgent):
@@ -31,4 +31,4 @@ class SearchAgent(BatchedAgent):
         self.effort = whole_number("effort", effort, 1, MAX_EFFORT)
 
     def _choose(self, views: Views, seeds: Ints) -> Ints:
-        return search_cards(views._rows, seeds, self.effort)
+        return search_cards(rows_of(views), seeds, self.effort)

@@ -78,7 +78,7 @@ def load_plugin(kind: str) -> Any:
     for entry in entry_points(group="hearts_env.agents", name=kind):
         package = entry.module.partition(".")[0]
         spec = importlib.util.find_spec(package)
-        if spec and spec.origin and not Path(spec.origin).with_name("checkpoint.py").is_file():
+        if spec and spec.origin and not Path(spec.origin).with_name("policy").is_dir():
             raise InputError(
                 f"{spec.origin} hides the package {package!r}, which plays {kind} agents: "
                 "please rename it"

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ..agents.base import choose_unchecked
 from ..batch import checked_cards
 from ..cards import checked_card
 from ..core.chance import draw
@@ -14,7 +15,7 @@ from ..core.stepping import move_seeds, waiting_for
 from ..errors import AgentError
 from ..explain import why_illegal
 from ..tables import Tables
-from ..view import Views
+from ..views import Views
 from .names import Entrant
 
 CALLER = -1  # In a seating: a seat that the lineup leaves to its caller.
@@ -66,7 +67,7 @@ class Lineup:
             return False
         views, began = tables.views(which), time.perf_counter()
         if not entrant.outside:
-            cards = entrant.agent._choose(views, move_seeds(tables.rows, which))
+            cards = choose_unchecked(entrant.agent, views, move_seeds(tables.rows, which))
         elif _is_batched(entrant):
             cards = self._ask_together(entrant, which, views)
         else:

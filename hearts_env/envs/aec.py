@@ -11,13 +11,14 @@ from gymnasium.spaces import Box, Dict, Discrete
 from pettingzoo import AECEnv
 
 from ..core.layout import Floats
-from ..core.observation import OBSERVATION_SIZE, observe_seat
 from ..core.stepping import stand_in_cards
+from ..encoding.observation import OBSERVATION_SIZE, observe_seat
 from ..errors import IllegalMoveError, InputError, brief
 from ..game import ONLY_TABLE, Game
 from ..history import Record
 from ..rules import Rules
-from ..view import SeatView, masks_of
+from ..view import SeatView
+from ..views import masks_of
 from . import spaces
 from .kernels import write_info
 from .rendering import RENDER_METADATA, Frame

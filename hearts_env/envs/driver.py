@@ -13,8 +13,8 @@ from ..agents.lineup import CALLER, Lineup
 from ..agents.names import AgentSpec, Entrant, resolve
 from ..checks import whole_number
 from ..core.layout import TABLE, Floats, Ints
-from ..core.observation import OBSERVATION_SIZE
 from ..core.stepping import stand_in_cards
+from ..encoding.observation import OBSERVATION_SIZE
 from ..errors import IllegalMoveError, InputError
 from ..explain import why_illegal
 from ..start import Dealer, Start

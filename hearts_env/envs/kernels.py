@@ -5,16 +5,17 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from .. import encoding
 from ..core.chance import draw_below, draw_card
 from ..core.heuristic import heuristic_card
 from ..core.jit import Compiler
 from ..core.knowledge import see
 from ..core.layout import GAME_OVER, HAND_OVER, VIEW, Floats, Ints, Row, Rows
 from ..core.moves import legal_now, make_move
-from ..core.observation import OBSERVATION_SIZE, write_observation
 from ..core.stepping import move_seed, write_mask
+from ..encoding.observation import OBSERVATION_SIZE, write_observation
 
-kernel = Compiler([Path(__file__)])
+kernel = Compiler([*encoding.SOURCES, Path(__file__)])
 
 _EVERY_CARD = (1 << 52) - 1
 _SEAT_DRAW = -100  # A counter of the agents' stream that no move and no agent's seed uses.

@@ -3,7 +3,7 @@
 import numpy as np
 from gymnasium.spaces import Box, Dict, Discrete
 
-from ..core.observation import OBSERVATION_HIGH, OBSERVATION_LOW, OBSERVATION_SIZE
+from ..encoding.observation import OBSERVATION_HIGH, OBSERVATION_LOW, OBSERVATION_SIZE
 from ..rules import MAX_SEATS
 
 _ALL_SEATS_CARDS = MAX_SEATS * 52

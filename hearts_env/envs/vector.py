@@ -14,7 +14,7 @@ from ..checks import checked_seed, whole_number
 from ..core.layout import Floats, Ints
 from ..errors import InputError
 from ..rules import Rules
-from ..view import Views
+from ..views import Views
 from . import spaces
 from .driver import Driver, Opponents, Results
 from .rendering import RENDER_METADATA

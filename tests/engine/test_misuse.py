@@ -22,6 +22,7 @@ from hearts_env import (
     encode,
     load_agent,
 )
+from hearts_env.view import row_of
 
 from .support import play_randomly, rng_for
 
@@ -228,7 +229,7 @@ def test_a_view_is_an_immutable_snapshot():
     with pytest.raises(AttributeError):
         view.seat = 1
     with pytest.raises(ValueError):
-        view._rows.flags.writeable = True
+        row_of(view).flags.writeable = True
     game.play(game.legal[0])
     assert len(view.hand) == 13 and view != game.view()
     assert {view} == {pickle.loads(pickle.dumps(view)), copy.deepcopy(view), Game(seed=0).view()}

@@ -18,6 +18,7 @@ from hearts_env import (
     load_agent,
 )
 from hearts_env.records import replay
+from hearts_env.views import rows_of
 
 from .support import EVERY_GAME, NUMBER, Position, label, numbers, play_randomly, rng_for
 from .twins import ASIDE, differ, holders, twin_of, twin_pairs
@@ -128,11 +129,11 @@ def test_built_in_agents(name):
 
 
 def test_the_networks_input():
-    from training.inputs import Inputs
+    from training.networks.inputs import Inputs
 
     for options in EVERY_GAME:
         one, other = (
-            Inputs.compact(views._rows, views._rows["legal"].copy(), with_scores=True)
+            Inputs.compact(rows_of(views), rows_of(views)["legal"].copy(), with_scores=True)
             for views in views_to_act(options)
         )
         assert one.tables.any() and one.cards.any()

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from hearts_env import OBSERVATION_LAYOUT, OBSERVATION_SIZE, Batch, Game, Rules, encode
-from hearts_env.core.observation import OBSERVATION_HIGH, OBSERVATION_LOW
+from hearts_env.encoding.observation import OBSERVATION_HIGH, OBSERVATION_LOW
 
 from .reference import DECK
 from .support import EVERY_GAME, Position, as_text, label, play, play_randomly, rng_for

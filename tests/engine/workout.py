@@ -9,7 +9,8 @@ from numba.core.dispatcher import Dispatcher
 from hearts_env import Batch, Game, Rules, core, load_agent
 from hearts_env.agents.lineup import Lineup
 from hearts_env.agents.names import resolve
-from hearts_env.core import observation, stepping
+from hearts_env.core import stepping
+from hearts_env.encoding import observation
 
 from .reference import DECK
 from .support import EVERY_GAME

@@ -45,7 +45,7 @@ def command(
     if leads and resume is None and not _is_pipe(words[0]):
         load_config(words[0], words[1:])  # Tell a mistake before the wait for torch.
 
-    from .. import trainer
+    from ..running import trainer
 
     with hosting_agents(0):
         if resume is None:
@@ -67,7 +67,7 @@ def _show_result(folder: Path, allow: list[str]) -> None:
     from ..config import load_config
     from ..evaluation import evaluate
     from ..evaluation.printing import print_evaluation
-    from ..job import allowed_modules
+    from ..running.job import allowed_modules
     from ..runs import CONFIG, quoted
 
     config = load_config(folder / CONFIG)

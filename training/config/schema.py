@@ -3,8 +3,6 @@
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
-    BaseModel,
-    BeforeValidator,
     ConfigDict,
     Field,
     field_validator,
@@ -13,56 +11,15 @@ from pydantic import (
 )
 
 from hearts_env import Rules
-from hearts_env.agents.imports import split_reference
 from hearts_env.rules import FLAGS
 
-from .yaml_text import plain_value
+from .method import NetworkConfig, PpoConfig
+from .section import Name, Reference, Section, Share, Weight, Whole
 
 CONFIG_VERSION = 1
 MAX_WORKERS = 1024
 _AUTO_HANDS = 256
 _SWITCHES = {"yes": True, "on": True, "no": False, "off": False}
-_TEXT_KEYS = ("init", "name", "against")  # A run folder may be called 2024.
-
-
-def _whole(value: Any) -> Any:
-    return int(value) if isinstance(value, float) and value.is_integer() else value
-
-
-def _unquoted(value: Any) -> Any:
-    """A number in quotes, as templates and other programs write it."""
-    number = plain_value(value.strip()) if isinstance(value, str) else None
-    return number if type(number) in (int, float) else value
-
-
-def _lowered(value: Any) -> Any:
-    return value.strip().lower() if isinstance(value, str) else value
-
-
-def _reference(value: Any) -> Any:
-    if isinstance(value, str) and split_reference(value) is None:
-        raise ValueError(f"must be module:name or path/file.py:name, not {value!r}")
-    return value
-
-
-Whole = Annotated[int, BeforeValidator(_whole)]
-Share = Annotated[float, Field(ge=0, le=1)]
-Weight = Annotated[float, Field(ge=0, le=1e6)]
-Reference = Annotated[str, BeforeValidator(_reference)]
-Name = BeforeValidator(_lowered)
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True, frozen=True, allow_inf_nan=False)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _as_meant(cls, value: Any) -> Any:
-        if value is None:  # A heading whose keys are all commented out.
-            return {}
-        if not isinstance(value, dict):
-            return value
-        return {k: entry if k in _TEXT_KEYS else _unquoted(entry) for k, entry in value.items()}
 
 
 class GameConfig(Section):
@@ -118,41 +75,6 @@ class Budget(Section):
         return f"budget.hands={2 * (self.hands or 0)}"
 
 
-class NetworkConfig(Section):
-    width: Annotated[Whole, Field(ge=1, le=2048)] = 128
-    depth: Annotated[Whole, Field(ge=0, le=16)] = 1
-    card_width: Annotated[Whole, Field(ge=1, le=512)] = 48
-    class_: Annotated[Reference | None, Field(alias="class")] = None
-    args: dict[str, Any] = {}
-
-    @model_validator(mode="after")
-    def _no_ignored_keys(self) -> Self:
-        if self.args and self.class_ is None:
-            raise ValueError("args are for your own network, so give class too")
-        for key in ("width", "depth", "card_width"):
-            if self.class_ and getattr(self, key) != type(self).model_fields[key].default:
-                raise ValueError(f"{key} is for the built-in network; your class gets only args")
-        return self
-
-
-class PpoConfig(Section):
-    hands_per_update: Annotated[
-        Annotated[Whole, Field(ge=1, le=100_000)] | Literal["auto"], Name
-    ] = "auto"
-    minibatches: Annotated[Whole, Field(ge=1, le=10_000)] = 6
-    epochs: Annotated[Whole, Field(ge=1, le=100)] = 1
-    decision_share: Annotated[float, Field(ge=0.01, le=1)] = 1.0
-    optimizer: Annotated[Literal["soap", "adam"], Name] = "soap"
-    learning_rate: Annotated[float, Field(gt=0, le=1)] = 6e-3
-    weight_decay: Share = 0.0
-    clip: Annotated[float, Field(gt=0, le=10)] = 0.2
-    gae_lambda: Share = 0.8
-    entropy: Annotated[float, Field(ge=0, le=10)] = 0.05
-    final_entropy: Annotated[float, Field(ge=0, le=10)] = 0.01
-    value_weight: Annotated[float, Field(ge=0, le=100)] = 1.0
-    max_grad_norm: Annotated[float, Field(gt=0)] = 1.0
-
-
 class NamedOpponent(Section):
     name: str
     weight: Weight = 1.0
@@ -161,7 +83,7 @@ class NamedOpponent(Section):
 class Opponents(Section):
     current: Weight = 1.0
     snapshots: Weight = 0.0
-    agents: Annotated[list[NamedOpponent], Field(max_length=100)] = []
+    agents: list[NamedOpponent] = Field(default=[], max_length=100)
     snapshot_every: Annotated[Whole, Field(ge=1)] = 50
     keep_snapshots: Annotated[Whole, Field(ge=1, le=100)] = 8
 

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from hearts_env import AgentError, Record, Rules, parse_card
+from hearts_env.agents.base import choose_unchecked
 from hearts_env.agents.lineup import Lineup
 from hearts_env.agents.names import Entrant
 from hearts_env.core.layout import Ints
@@ -165,4 +166,4 @@ def _warm_up(lineup: Lineup) -> None:
     first = lineup.tables.everyone[:1]
     for entrant in lineup.entrants:
         if not entrant.outside:
-            entrant.agent._choose(lineup.tables.views(first), first)
+            choose_unchecked(entrant.agent, lineup.tables.views(first), first)

@@ -8,6 +8,7 @@ from hearts_env.agents.names import Entrant
 from hearts_env.cards import from_set
 from hearts_env.core.knowledge import distinct_cards
 from hearts_env.records import replay
+from hearts_env.view import row_of
 
 from .bot import Advice, Bot
 from .scenes import Json, closing_scene, scene, score_sheet, setting
@@ -36,7 +37,7 @@ def disagreement(view: SeatView, advice: Advice, card: int) -> Json:
 
     Cards that play alike are one choice, and their probabilities add up.
     """
-    lowest_of_runs = from_set(distinct_cards(view._rows[0]))
+    lowest_of_runs = from_set(distinct_cards(row_of(view)[0]))
     run_of = {legal: max(low for low in lowest_of_runs if low <= legal) for legal in view.legal}
     totals = dict.fromkeys(lowest_of_runs, 0.0)
     for legal, share in advice.shares.items():

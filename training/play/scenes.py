@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 from hearts_env import Game, HandRecord, Rules, SeatView, card_name
 from hearts_env.cards import card_names, from_set
 from hearts_env.core.knowledge import moon_side
+from hearts_env.view import board_of, row_of
 
 Json: TypeAlias = dict[str, Any]
 
@@ -42,7 +43,7 @@ def scene(views: Sequence[SeatView], finished: int) -> Json:
             "passed": named(shown.passed),
             "received": named(shown.received),
         }
-    taken = [from_set(cards) for cards in view._board("taken")[:players]]
+    taken = [from_set(cards) for cards in board_of(view, "taken")[:players]]
     return {
         "finished": finished,
         "hand_number": view.hand_number,
@@ -106,8 +107,8 @@ def _last_trick(view: SeatView, taken: Sequence[Sequence[int]]) -> Json | None:
 def _seats(view: SeatView, taken: Sequence[Sequence[int]]) -> list[Json]:
     rules, points = view.rules, view.hand_points
     played_by = [seat for seat, _ in view.plays]
-    passed = view._board("cards_passed") if view.passing else 0
-    shooting = moon_side(view._rows["rules"][0], view._rows["board"][0])
+    passed = board_of(view, "cards_passed") if view.passing else 0
+    shooting = moon_side(row_of(view)["rules"][0], row_of(view)["board"][0])
     return [
         {
             "holds": rules.hand_size

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ...view import SeatView
+from ...view import SeatView, board_of
 
 Plays = tuple[tuple[int, int], ...]
 
@@ -40,9 +40,9 @@ class Scene:
         )
         length = f" of {rules.rounds}" if rules.rounds else f", playing to {rules.target}"
         title = rules.variant.title()
-        if not view._board("one_hand"):
+        if not board_of(view, "one_hand"):
             title += f", hand {view.hand_number + 1}"
-            title += ", playing off a tie" if view._board("playing_off") else length
+            title += ", playing off a tie" if board_of(view, "playing_off") else length
         finished = view.plays[: len(view.plays) - len(view.trick)]
         return cls(view, seats, title, _status(view), finished[-rules.players :])
 
@@ -60,7 +60,7 @@ def seat_name(seat: int) -> str:
 def _held(view: SeatView, seat: int) -> int:
     rules = view.rules
     if view.passing:  # Seats pass one after another, from seat 0.
-        passed = view._board("cards_passed") - seat * rules.pass_count
+        passed = board_of(view, "cards_passed") - seat * rules.pass_count
         return rules.hand_size - min(max(passed, 0), rules.pass_count)
     return rules.hand_size - sum(player == seat for player, _ in view.plays)
 
@@ -68,7 +68,7 @@ def _held(view: SeatView, seat: int) -> int:
 def _status(view: SeatView) -> str:
     if view.turn is None:
         lowest = [seat for seat, score in enumerate(view.scores) if score == min(view.scores)]
-        if view._board("truncated"):
+        if board_of(view, "truncated"):
             return "The match is cut off"
         return "Won by " + ", ".join(map(seat_name, lowest))
     mover = seat_name(view.turn)

@@ -1,0 +1,131 @@
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hearts_env import InputError, Rules
+from training.config import Config, bundled_names, load_config, save_config
+from training.config.loading import known_keys
+
+from ..engine.support import seeded
+from ..running.support import ROOT
+
+CLEAN = "seed: 3\ngame:\n  variant: spot\n  moon: off\nbudget:\n  hands: 1000000\n"
+KEYS = [".".join(key) for key in known_keys()]
+
+
+@pytest.fixture
+def load(tmp_path):
+    def run(text, *overrides, encoding="utf-8"):
+        path = tmp_path / "mine æ ø.yaml"
+        path.write_bytes(text.encode(encoding))
+        return load_config(path, overrides)
+
+    return run
+
+
+@pytest.mark.parametrize("name", bundled_names())
+def test_bundled_configs_load_and_survive_saving(name, tmp_path):
+    save_config(load_config(name), tmp_path / "saved.yaml")
+    assert load_config(tmp_path / "saved.yaml") == load_config(name.upper())
+
+
+def test_the_manual_lists_every_key():
+    manual = "".join(page.read_text(encoding="utf-8") for page in (ROOT / "docs").glob("*.md"))
+    leaves = [key for key in KEYS if not any(other.startswith(f"{key}.") for other in KEYS)]
+    assert [key for key in leaves if f"`{key}`" not in manual] == []
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", " \t\n") + "# Søren's\n",
+        CLEAN.upper(),
+        CLEAN.replace("1000000", "1e6"),
+        CLEAN.replace("1000000", "1_000_000"),
+        CLEAN.replace("1000000", "'1e6'").replace("3", '"3"'),
+        CLEAN.replace("spot", "“spot”"),
+        CLEAN.replace(" ", "\u00a0"),
+        f"---\n{CLEAN}ppo:\n  # clip: 0.1\n",
+    ],
+)
+def test_files_as_people_type_and_save_them(load, text, encoding):
+    config = load(text, encoding=encoding)
+    assert (config.rules, config.budget.hands) == ((Rules("spot", moon="off"),), 1_000_000)
+    assert config == load(CLEAN)
+
+
+def test_overrides(load):
+    config = load(CLEAN, "PPO.learning_rate=3e-4", "budget.seconds=5", "game.teams=yes")
+    assert (config.ppo.learning_rate, config.budget.hands, config.budget.seconds) == (3e-4, None, 5)
+    assert config.rules == (Rules("spot", moon="off", teams=True),)
+    assert load_config("mix", {"games.1.players": 5}).rules[1] == Rules(players=5)
+    assert load_config("mix", ["game.variant=olsen"]).rules == (Rules("olsen"),)
+    assert load_config("quick", ["game.card_points.JD=-10"]).rules[0].card_points == {"JD": -10}
+    assert load_config("finetune", ["game.card_points.AH=2"]).rules[0].card_points == {"AH": 2}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("seed: 1\nppo:\n  learnig_rate: 1", "line 3: ppo.learnig_rate: .*mean 'learning_rate'"),
+        ("learning_rate: 1e-3", "line 1: .*did you mean 'ppo.learning_rate'"),
+        ("seed: 1\nSeed: 2", r"line 2: seed is repeated \(first at line 1"),
+        ("\nseed: many", "line 2: seed: should be a valid integer, not 'many'"),
+        ("seed: true", "line 1: seed: should be a valid integer"),
+        ("workers: 0", "line 1: workers: .* or auto"),
+        ("ppo:\n  clip: .nan", "line 2: ppo.clip: should be a finite number"),
+        ("ppo:\n  clip: NaN", "line 2: ppo.clip: should be a valid number"),
+        ("game:\n  variant: olsen\n  players: 6", "line 3: game.players: olsen is played by"),
+        ("game:\n  mon: off", "line 2: game.mon: .*did you mean 'moon'"),
+        ("game:\n  self: 1", "line 2: game.self: .*no rule option"),
+        ("games:\n- players: 4\n- variant: herts", "line 3: games.1.variant: .*'hearts'"),
+        ("budget: {hands: 5, seconds: 5}", "line 1: budget: give either hands or seconds"),
+        ("opponents: {current: 0}", "every opponent has weight 0"),
+        ("network: {class: 'a:b', width: 7}", "width .* built-in network"),
+        ("network: {width: 1e9}", "network.width: should be less than or equal to 2048"),
+        ("ppo: {hands_per_update: 1e9}", "hands_per_update: should be less than or equal"),
+        ("ppo: {hands_per_update: all}", "hands_per_update: .* or auto, not 'all'"),
+        ("ppo:\n\tclip: 1", "line 2: .*indent with spaces"),
+        ("version: 2", "line 1: config version 2 is newer"),
+        ("just words", "this is no config"),
+        ("seed: !!python/object/apply:os.getpid []", "line 1: YAML tags .* not supported"),
+        pytest.param("seed: " + "[" * 5000, "nested more than 20 deep", id="deep"),
+        pytest.param("#" * 100_001, "at most 100,000 characters", id="long"),
+        ("a: &a [*a]", "with its aliases expanded"),
+        pytest.param(
+            "k0: &k0 1\n" + "".join(f"k{n + 1}: &k{n + 1} [{f'*k{n},' * 9}]\n" for n in range(12)),
+            "more than 20,000 values",
+            id="aliases",
+        ),
+    ],
+)
+def test_an_error_names_the_file_the_line_and_the_key(load, text, message):
+    with pytest.raises(InputError, match=f"mine æ ø.yaml.*{message}"):
+        load(text)
+
+
+@pytest.mark.parametrize("override", ["seed", "=1", "ppo..clip=1", "seed=1.5", "budget.hands.x=1"])
+def test_a_bad_override_is_named(load, override):
+    with pytest.raises(InputError, match=re.escape(f"the override {override!r}")):
+        load(CLEAN, override)
+
+
+VALUES = st.sampled_from(["1", "-1e9", "[]", "{}", "[1, {a: 2}]", "null", "on", "a:b", "1e999"])
+
+
+@seeded(400)
+@given(
+    st.sampled_from([*KEYS, "game.players", "game.card_points", "games.0"]) | st.text(max_size=8),
+    VALUES | st.text("01e_.-[]{}:,&*!<'\"\\x \n#", max_size=12) | st.text(max_size=6),
+)
+def test_any_override_gives_a_config_or_a_clear_error(key, value):
+    try:
+        config = load_config({}, [f"{key}={value}"])
+    except InputError as error:
+        assert 0 < len(str(error)) < 2000
+    else:
+        assert isinstance(config, Config) and load_config(config) == config

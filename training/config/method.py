@@ -1,0 +1,45 @@
+"""The config keys of the network and of the learning method."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    Field,
+    model_validator,
+)
+
+from .section import Name, Reference, Section, Share, Whole
+
+
+class NetworkConfig(Section):
+    width: Annotated[Whole, Field(ge=1, le=2048)] = 128
+    depth: Annotated[Whole, Field(ge=0, le=16)] = 1
+    card_width: Annotated[Whole, Field(ge=1, le=512)] = 48
+    class_: Annotated[Reference | None, Field(alias="class")] = None
+    args: dict[str, Any] = Field(default={})
+
+    @model_validator(mode="after")
+    def _no_ignored_keys(self) -> Self:
+        if self.args and self.class_ is None:
+            raise ValueError("args are for your own network, so give class too")
+        for key in ("width", "depth", "card_width"):
+            if self.class_ and getattr(self, key) != type(self).model_fields[key].default:
+                raise ValueError(f"{key} is for the built-in network; your class gets only args")
+        return self
+
+
+class PpoConfig(Section):
+    hands_per_update: Annotated[
+        Annotated[Whole, Field(ge=1, le=100_000)] | Literal["auto"], Name
+    ] = "auto"
+    minibatches: Annotated[Whole, Field(ge=1, le=10_000)] = 6
+    epochs: Annotated[Whole, Field(ge=1, le=100)] = 1
+    decision_share: Annotated[float, Field(ge=0.01, le=1)] = 1.0
+    optimizer: Annotated[Literal["soap", "adam"], Name] = "soap"
+    learning_rate: Annotated[float, Field(gt=0, le=1)] = 6e-3
+    weight_decay: Share = 0.0
+    clip: Annotated[float, Field(gt=0, le=10)] = 0.2
+    gae_lambda: Share = 0.8
+    entropy: Annotated[float, Field(ge=0, le=10)] = 0.05
+    final_entropy: Annotated[float, Field(ge=0, le=10)] = 0.01
+    value_weight: Annotated[float, Field(ge=0, le=100)] = 1.0
+    max_grad_norm: Annotated[float, Field(gt=0)] = 1.0

@@ -1,0 +1,57 @@
+"""What all of a config's sections share: strict keys, and values read as they were meant."""
+
+from typing import Annotated, Any
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    model_validator,
+)
+
+from hearts_env.agents.imports import split_reference
+
+from .yaml_text import plain_value
+
+_TEXT_KEYS = ("init", "name", "against")  # A run folder may be called 2024.
+
+
+def _whole(value: Any) -> Any:
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def _unquoted(value: Any) -> Any:
+    """A number in quotes, as templates and other programs write it."""
+    number = plain_value(value.strip()) if isinstance(value, str) else None
+    return number if type(number) in (int, float) else value
+
+
+def _lowered(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _reference(value: Any) -> Any:
+    if isinstance(value, str) and split_reference(value) is None:
+        raise ValueError(f"must be module:name or path/file.py:name, not {value!r}")
+    return value
+
+
+Whole = Annotated[int, BeforeValidator(_whole)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Weight = Annotated[float, Field(ge=0, le=1e6)]
+Reference = Annotated[str, BeforeValidator(_reference)]
+Name = BeforeValidator(_lowered)
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, frozen=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_meant(cls, value: Any) -> Any:
+        if value is None:  # A heading whose keys are all commented out.
+            return {}
+        if not isinstance(value, dict):
+            return value
+        return {k: entry if k in _TEXT_KEYS else _unquoted(entry) for k, entry in value.items()}

@@ -1,0 +1,1 @@
+"""The torch modules that training uses: one file for each kind of network."""

@@ -1,0 +1,1 @@
+"""Checkpoint files, and playing them. Nothing here needs torch for a built-in network."""

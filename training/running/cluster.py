@@ -1,0 +1,104 @@
+"""The workers of one run, as seen from one of them. A lone worker's exchanges do nothing."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+from typing import Any
+
+import torch
+import torch.distributed as dist
+from torch import Tensor
+
+from ..errors import TrainingError
+
+# How long to wait for a worker that is silent but not dead. A dead one is noticed at once.
+TIMEOUT = timedelta(minutes=10)
+
+
+def under_torchrun() -> bool:
+    return "TORCHELASTIC_RUN_ID" in os.environ or {"RANK", "WORLD_SIZE", "MASTER_ADDR"} <= set(
+        os.environ
+    )
+
+
+class Cluster:
+    """Rank 0, the leader, alone reads the clock and touches the run folder."""
+
+    def __init__(self, rank: int = 0, size: int = 1, local_rank: int = 0) -> None:
+        self.rank, self.size, self.local_rank = rank, size, local_rank
+
+    @property
+    def leads(self) -> bool:
+        return self.rank == 0
+
+    def share(self, total: int) -> range:
+        """This worker's part of `total` items."""
+        return range(total * self.rank // self.size, total * (self.rank + 1) // self.size)
+
+    def add_up(self, tensor: Tensor) -> Tensor:
+        """The sum over all workers, which every one of them must call for in the same order."""
+        if self.size == 1:
+            return tensor
+        total = tensor.cpu()
+        with _exchanging():
+            dist.all_reduce(total)
+        return total.to(tensor.device)
+
+    def copy_from_leader(self, tensors: Iterable[Tensor]) -> None:
+        floats = [tensor for tensor in tensors if tensor.is_floating_point()]
+        if self.size > 1:
+            flat = torch.cat([tensor.flatten() for tensor in floats]).cpu()
+            with _exchanging():
+                dist.broadcast(flat, 0)
+            for tensor, part in zip(floats, flat.split([t.numel() for t in floats]), strict=True):
+                tensor.copy_(part.view_as(tensor))
+
+    def from_leader(self, value: Any) -> Any:
+        """The leader's `value`, so that the other machines need none of its files."""
+        box = [value]
+        if self.size > 1:
+            with _exchanging():
+                dist.broadcast_object_list(box, 0)
+        return box[0]
+
+    def wait_for_all(self) -> None:
+        self.add_up(torch.zeros(1))
+
+
+@contextmanager
+def _exchanging() -> Iterator[None]:
+    try:
+        yield
+    except RuntimeError as error:
+        raise TrainingError("another worker of this run has stopped") from error
+
+
+@contextmanager
+def _starting_patient_threads() -> Iterator[None]:
+    """On Linux, threads started in this block wait their turn when they wake.
+
+    Gloo's socket thread would push aside the thread that holds its lock, and then spin on that
+    lock for a time slice: 3 ms an exchange, where there is no spare core.
+    """
+    changed = False
+    with suppress(AttributeError, OSError):  # Another system, or a sandbox that forbids it.
+        if os.sched_getscheduler(0) == os.SCHED_OTHER:
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+            changed = True
+    try:
+        yield
+    finally:
+        if changed:
+            os.sched_setscheduler(0, os.SCHED_OTHER, os.sched_param(0))
+
+
+@contextmanager
+def joined(rank: int, size: int, local_rank: int, store: Any = None) -> Iterator[Cluster]:
+    """Meet the other workers: through `store`, or else where torchrun's variables say."""
+    with _exchanging(), _starting_patient_threads():
+        dist.init_process_group("gloo", store=store, rank=rank, world_size=size, timeout=TIMEOUT)
+    try:
+        yield Cluster(rank, size, local_rank)
+    finally:
+        dist.destroy_process_group()
