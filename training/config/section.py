@@ -7,6 +7,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    model_serializer,
     model_validator,
 )
 
@@ -42,6 +43,9 @@ Share = Annotated[float, Field(ge=0, le=1)]
 Weight = Annotated[float, Field(ge=0, le=1e6)]
 Reference = Annotated[str, BeforeValidator(_reference)]
 Name = BeforeValidator(_lowered)
+# Marks a key that the first release lacks, as in `Annotated[int, Added]`. Stored files leave it
+# out while it has its default, so that they stay as they were.
+Added = object()
 
 
 class Section(BaseModel):
@@ -55,3 +59,11 @@ class Section(BaseModel):
         if not isinstance(value, dict):
             return value
         return {k: entry if k in _TEXT_KEYS else _unquoted(entry) for k, entry in value.items()}
+
+    @model_serializer(mode="wrap")
+    def _without_added_defaults(self, dump: Any) -> dict[str, Any]:
+        values: dict[str, Any] = dump(self)
+        for name, field in type(self).model_fields.items():
+            if Added in field.metadata and getattr(self, name) == field.default:
+                values.pop(name if name in values else field.alias or name, None)
+        return values
