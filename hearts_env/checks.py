@@ -1,6 +1,7 @@
 """Checks of plain values at the public edge."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from numbers import Integral
 
 from .errors import InputError, brief, suggest
@@ -24,6 +25,18 @@ def one_of(name: str, value: object, choices: Iterable[str]) -> str:
     if isinstance(value, str) and value.strip().lower() in choices:
         return value.strip().lower()
     raise InputError(f"{name} cannot be {brief(value)}: {suggest(value, choices)}")
+
+
+def parse_scalar(text: str) -> bool | int | float | str:
+    """A typed value: true or false, a number, or else the text exactly as it was given.
+
+    >>> [parse_scalar(text) for text in ("True", "010", "−3e-4", "1_000", "runs/a−b")]
+    [True, 10, -0.0003, 1000, 'runs/a−b']
+    """
+    for number in (int, float):
+        with suppress(ValueError):
+            return number(text.replace("−", "-"))
+    return {"true": True, "false": False}.get(text.strip().lower(), text)
 
 
 def checked_seed(seed: object) -> int:

@@ -143,24 +143,30 @@ class Game:
 
     def play(self, card: int) -> HandRecord | None:
         """Pass or play a card for the seat to act. If that ends the hand, return the hand."""
-        return None if self._move(card, 0) is None else self._history[-1]
-
-    def _move(self, card: int, reward_kind: int) -> Floats | None:
-        """Like `play`, but a finished hand gives each seat's reward."""
-        card = checked_card(card)
-        phase = try_move(self._tables, 0, card)
-        if phase == ILLEGAL:
-            raise IllegalMoveError(why_illegal(self.view(), card))
-        if phase < HAND_OVER:
-            return None
-        self._history += (hand_record(self._rules, self._tables[0]),)
-        rewards = np.zeros((1, MAX_SEATS), np.float32)
-        close_hands(self._tables, ONLY_TABLE, reward_kind, rewards)
-        return rewards[0, : self._rules.players]
+        return None if play_for_rewards(self, card, 0) is None else self._history[-1]
 
     def record(self, names: Sequence[str] = ()) -> Record:
         """The game so far, with every seat's cards."""
         return table_record(self._rules, self._tables[0], self._history, names)
+
+
+def play_for_rewards(game: Game, card: int, reward_kind: int) -> Floats | None:
+    """Like `Game.play`, but a finished hand gives each seat's reward. Internal."""
+    card, tables = checked_card(card), game._tables
+    phase = try_move(tables, 0, card)
+    if phase == ILLEGAL:
+        raise IllegalMoveError(why_illegal(game.view(), card))
+    if phase < HAND_OVER:
+        return None
+    game._history += (hand_record(game.rules, tables[0]),)
+    rewards = np.zeros((1, MAX_SEATS), np.float32)
+    close_hands(tables, ONLY_TABLE, reward_kind, rewards)
+    return rewards[0, : game.rules.players]
+
+
+def table_of(game: Game) -> Rows:
+    """The game's live row, with every seat's cards. Internal."""
+    return game._tables
 
 
 def reward_kind(name: str) -> int:

@@ -8,6 +8,7 @@ from functools import lru_cache
 from itertools import accumulate
 from typing import Any
 
+from .atomic import replacing_text
 from .cards import card_names, parse_cards
 from .checks import whole_number
 from .errors import InputError, brief, suggest
@@ -15,7 +16,7 @@ from .history import HandRecord, Record
 from .replaying import checked_record, replay
 from .rules import MAX_MATCH_HANDS, MAX_SEATS, Rules
 from .start import MAX_SCORE
-from .textfile import AnyPath, open_text, replacing_text
+from .textfile import AnyPath, open_text
 
 __all__ = ["iter_records", "load_records", "record_to_json", "replay", "save_records"]
 

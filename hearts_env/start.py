@@ -27,15 +27,12 @@ class Dealer:
     def __init__(self, seed: int | None, purpose: str = "training") -> None:
         seed = secrets.randbits(63) if seed is None else checked_seed(seed)
         purpose = one_of("purpose", purpose, PURPOSES)
-        self._deal_root = root_key(seed, f"{purpose} deals")
-        self._agent_root = root_key(seed, f"{purpose} agents")
+        self.roots = root_key(seed, f"{purpose} deals"), root_key(seed, f"{purpose} agents")
 
     def keys(self, tables: Ints, episodes: Ints) -> tuple[Ints, Ints]:
         """The deal keys and the agent keys of these tables' episodes."""
-        return (
-            episode_keys(self._deal_root, tables, episodes),
-            episode_keys(self._agent_root, tables, episodes),
-        )
+        deal_keys, agent_keys = (episode_keys(root, tables, episodes) for root in self.roots)
+        return deal_keys, agent_keys
 
 
 @dataclass(frozen=True)

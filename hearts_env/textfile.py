@@ -1,13 +1,9 @@
-"""Text files: read as people really save them, and written so that a failure loses nothing."""
+"""Text files, read as people really save them."""
 
 import codecs
 import io
 import os
 import re
-import secrets
-import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
@@ -37,7 +33,7 @@ def open_text(path: AnyPath) -> TextIO:
     except FileNotFoundError:
         raise InputError(f"{path}: there is no such file") from None
     except (OSError, ValueError) as error:
-        raise InputError(f"{path}: cannot be read: {_reason(path, error)}") from None
+        raise unusable(path, "read", error) from None
     head = file.peek(_SNIFFED_BYTES)[:_SNIFFED_BYTES]  # Without seeking, so that pipes work.
     encoding = _encoding(head)
     if _CONTROL_CHARACTERS.search(head.decode(encoding, "replace")):
@@ -47,41 +43,13 @@ def open_text(path: AnyPath) -> TextIO:
     return io.TextIOWrapper(file, encoding, errors)
 
 
-@contextmanager
-def replacing_text(path: AnyPath) -> Iterator[TextIO]:
-    """Write UTF-8 to a new file, which takes the place of `path` only if the block succeeds."""
-    try:
-        # A pipe or a device, such as standard output, can be written to but not replaced.
-        in_place = Path(path).exists() and not Path(path).is_file()
-        target = Path(path) if in_place else Path(path).resolve()
-        written = target if in_place else target.with_name(f".{secrets.token_hex(8)}.partial")
-        if target.exists() and not os.access(target, os.W_OK):
-            raise PermissionError("the file is read-only")
-        file = written.open("w", encoding="utf-8", newline="\n")
-    except FileNotFoundError:
-        raise InputError(f"{path}: cannot be written: its folder does not exist") from None
-    except (OSError, ValueError) as error:
-        raise InputError(f"{path}: cannot be written: {_reason(path, error)}") from None
-    if in_place:
-        with file:
-            yield file
-        return
-    try:
-        with file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        if target.exists():
-            shutil.copymode(target, written)
-        written.replace(target)
-    finally:
-        written.unlink(missing_ok=True)
-
-
-def _reason(path: AnyPath, error: Exception) -> str:
+def unusable(path: AnyPath, verb: str, error: Exception) -> InputError:
+    reason = getattr(error, "strerror", None) or str(error)
     if os.path.isdir(path):  # noqa: PTH112 (unlike pathlib, it never raises)
-        return "it is a folder"
-    return getattr(error, "strerror", None) or str(error)
+        reason = "it is a folder"
+    elif isinstance(error, FileNotFoundError):
+        reason = "its folder does not exist"
+    return InputError(f"{path}: cannot be {verb}: {reason}")
 
 
 def _encoding(head: bytes) -> str:

@@ -13,8 +13,9 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from hearts_env.atomic import replacing_text
 from hearts_env.errors import InputError
-from hearts_env.textfile import open_text, replacing_text
+from hearts_env.textfile import open_text
 
 CONFIG, METRICS, LATEST, KEPT = "config.yaml", "metrics.jsonl", "latest.safetensors", "checkpoints"
 METRICS_VERSION = 1

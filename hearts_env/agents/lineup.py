@@ -1,22 +1,20 @@
 """Agents seated at many tables: the one driver of evaluation, training and the environments."""
 
 import time
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 
 from ..agents.base import choose_unchecked
 from ..batch import checked_cards
-from ..cards import checked_card
 from ..core.chance import draw
 from ..core.layout import Ints
 from ..core.stepping import move_seeds, waiting_for
 from ..errors import AgentError
-from ..explain import why_illegal
 from ..tables import Tables
 from ..views import Views
-from .names import Entrant
+from .player import Entrant, Player, blaming, legal_choice
 
 CALLER = -1  # In a seating: a seat that the lineup leaves to its caller.
 
@@ -31,7 +29,7 @@ class Lineup:
         self.tables, self.entrants, self.seating = tables, tuple(entrants), seating
         self.seconds = [0.0] * len(entrants)
         self.moves = [0] * len(entrants)
-        self._instances: dict[tuple[int, int], Any] = {}
+        self._players: dict[tuple[int, int], Player] = {}
 
     def begin(self, which: Ints) -> None:
         """Tell the agents of these tables that a game has started."""
@@ -48,23 +46,28 @@ class Lineup:
         while any([self._move(index) for index in range(len(self.entrants))]):  # noqa: C419
             pass
 
+    def close(self) -> None:
+        """Close the instances made for seats. The entrants belong to the caller."""
+        while self._players:
+            self._players.popitem()[1].close()
+
     def _take_seat(self, entrant: Entrant, table: int, seat: int) -> None:
         seed = draw(self.tables.rows["agent_key"][table], -1 - seat) & 0x7FFFFFFF
-        try:
-            agent = entrant.agent
-            if entrant.make:
-                agent = self._instances[table, seat] = entrant.make()
-            if hasattr(agent, "reset"):
-                agent.reset(seed)
-        except (Exception, SystemExit) as error:
-            raise self._failure(entrant, table, f"raised {error!r} before the game") from error
+        if (table, seat) in self._players:
+            self._players.pop((table, seat)).close()
+        with self._recording(table):
+            self._players[table, seat] = Player(entrant, seed)
 
     def _move(self, index: int) -> bool:
         """Make one move wherever this entrant is to act; False if that is nowhere."""
+        which = waiting_for(self.tables.rows, self.seating, index)
+        if len(which):
+            self.tables.move(which, self.choose(index, which))
+        return bool(len(which))
+
+    def choose(self, index: int, which: Ints) -> Ints:
+        """This entrant's legal card for each of these tables, with no move made."""
         entrant, tables = self.entrants[index], self.tables
-        which = waiting_for(tables.rows, self.seating, index)
-        if not len(which):
-            return False
         views, began = tables.views(which), time.perf_counter()
         if not entrant.outside:
             cards = choose_unchecked(entrant.agent, views, move_seeds(tables.rows, which))
@@ -75,39 +78,42 @@ class Lineup:
         self.seconds[index] += time.perf_counter() - began
         self.moves[index] += len(which)
         for position in tables.illegal(which, cards)[:1].tolist():
-            rule = why_illegal(tables.views(which)[position], int(cards[position]))
-            raise self._failure(entrant, which[position], f"chose an illegal card: {rule}")
-        tables.move(which, cards)
-        return True
+            with self._recording(which[position]):
+                legal_choice(entrant.name, tables.views(which)[position], cards[position])
+        return cards
 
     def _ask_together(self, entrant: Entrant, which: Ints, views: Views) -> Ints:
         try:
-            cards = entrant.agent.act_batch(views, move_seeds(self.tables.rows, which))
-            return checked_cards(cards, len(which), np.arange(len(which)))
-        except (Exception, SystemExit) as error:
+            with self._recording(which[0]), blaming(entrant.name, "raised {} in act_batch"):
+                cards = entrant.agent.act_batch(views, move_seeds(self.tables.rows, which))
+                return checked_cards(cards, len(which), np.arange(len(which)))
+        except AgentError:
             self._ask_each(entrant, which, views)  # To find the table at fault, if one is.
-            raise self._failure(entrant, which[0], f"raised {error!r} in act_batch") from error
+            raise
 
     def _ask_each(self, entrant: Entrant, which: Ints, views: Views) -> Ints:
         cards = np.empty(len(which), np.int64)
+        shared = None if entrant.make else Player(entrant)
         for position, (table, view) in enumerate(zip(which.tolist(), views, strict=True)):
-            agent = self._instances[table, view.seat] if entrant.make else entrant.agent
             try:
-                choice = agent.act(view)
-            except (Exception, SystemExit) as error:
-                raise self._failure(entrant, table, f"raised {error!r}") from error
-            try:
-                cards[position] = checked_card(choice)
-            except (TypeError, ValueError) as error:
-                raise self._failure(entrant, table, f"chose no card: {error}") from None
+                cards[position] = (shared or self._players[table, view.seat]).act(view)
+            except AgentError:
+                with self._recording(table):
+                    raise
         return cards
 
     def names(self, table: int) -> list[str]:
         seated = self.seating[table, : self.tables.rules(table).players]
         return ["learner" if index == CALLER else self.entrants[index].name for index in seated]
 
-    def _failure(self, entrant: Entrant, table: int, reason: str) -> AgentError:
-        return AgentError(entrant.name, reason, self.tables.record(table, self.names(table)))
+    @contextmanager
+    def _recording(self, table: int) -> Iterator[None]:
+        """Give a failure the record of this table."""
+        try:
+            yield
+        except AgentError as error:
+            error.record = self.tables.record(table, self.names(table))
+            raise
 
 
 def _is_batched(entrant: Entrant) -> bool:

@@ -2,16 +2,19 @@
 
 import inspect
 import os
-from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from ..checks import parse_scalar
 from ..errors import AgentError, InputError, brief, suggest
 from .base import Agent
 from .builtin import HeuristicAgent, RandomAgent, SearchAgent
 from .imports import import_reference, load_plugin, split_reference
+from .player import Entrant, blaming, lease_of
 
 AgentSpec: TypeAlias = "str | os.PathLike[str] | Agent | Callable[[], Agent] | Entrant"
 
@@ -20,36 +23,59 @@ _NEWEST = {"heuristic": "heuristic-v0", "search": "search-v0", "pretrained": "pr
 _PLUGINS = ("pretrained-v0",)
 
 
-@dataclass(frozen=True)
-class Entrant:
-    name: str  # Resolved, as in "search-v0,effort=200".
-    agent: Any  # An instance, which serves every seat unless there is `make`.
-    make: Callable[[], Any] | None = None  # Makes a fresh instance for each seat of each game.
-    outside: bool = False  # Users' code, whose failures are reported as theirs.
+_allowed: ContextVar[tuple[str, ...]] = ContextVar("allowed", default=())
 
-    @property
-    def stateless(self) -> bool:
-        return bool(getattr(self.agent, "stateless", False))
+
+@contextmanager
+def allowing(modules: Collection[str] | None) -> Iterator[None]:
+    """Within this, checkpoints may import their own network classes from these modules too."""
+    added = (modules,) if isinstance(modules, str) else modules or ()
+    token = _allowed.set((*_allowed.get(), *added))
+    try:
+        yield
+    finally:
+        _allowed.reset(token)
+
+
+def allowed() -> tuple[str, ...]:
+    """What `allowing` permits now, to hand to another process or thread."""
+    return _allowed.get()
 
 
 def load_agent(name: AgentSpec, *, allow: Collection[str] = ()) -> Any:
-    """The agent that `name` stands for.
+    """The agent that `name` stands for. If it has a `close` method, calling that is up to you.
 
     `allow` lists the modules that a checkpoint with its own network class may import.
     """
-    return resolve(name, allow).agent
+    entrant = resolve(name, allow)
+    if entrant.lease and entrant is not name:
+        entrant.lease.end.detach()
+    return entrant.agent
 
 
 def resolve(spec: AgentSpec, allow: Collection[str] = ()) -> Entrant:
     if isinstance(spec, Entrant):
         return spec
     if isinstance(spec, str | os.PathLike):
-        return _resolve_name(os.fspath(spec), (allow,) if isinstance(allow, str) else allow)
+        with allowing(allow):
+            return _resolve_name(spec if isinstance(spec, str) else path_name(spec))
     if isinstance(spec, Agent) and not isinstance(spec, type):
         return Entrant(getattr(spec, "name", type(spec).__name__), spec, outside=True)
     if callable(spec):
         return _from_factory(getattr(spec, "__name__", "agent"), spec, {})
     raise InputError(f"{brief(spec)} is no agent: give a name, or an object with act(view)")
+
+
+def path_name(path: str | os.PathLike[str]) -> str:
+    """The agent name that means this file or folder, whatever it is called.
+
+    >>> path_name("runs/quick"), path_name("pretrained") == os.path.join(".", "pretrained")
+    ('runs/quick', True)
+    """
+    text = os.fspath(path)
+    word = text.partition(",")[0].strip().lower()
+    mistakable = word in (*_BUILT_IN, *_NEWEST, *_PLUGINS) or word.startswith(("-", "exec:"))
+    return os.curdir + os.sep + text if mistakable else text
 
 
 def split_options(text: str) -> tuple[str, dict[str, Any]]:
@@ -61,20 +87,11 @@ def split_options(text: str) -> tuple[str, dict[str, Any]]:
         key = key.strip()
         if key in options:
             raise InputError(f"{text}: the option {key!r} is given twice")
-        options[key] = _option_value(value.strip())
+        options[key] = parse_scalar(value.strip())
     return ",".join(parts).strip(), dict(reversed(options.items()))
 
 
-def _option_value(text: str) -> Any:
-    for number in (int, float):
-        try:
-            return number(text)
-        except ValueError:
-            pass
-    return {"true": True, "false": False}.get(text.lower(), text)
-
-
-def _resolve_name(text: str, allow: Collection[str]) -> Entrant:
+def _resolve_name(text: str) -> Entrant:
     name, options = split_options(text)
     suffix = "".join(
         f",{key}={str(value).lower() if isinstance(value, bool) else value}"
@@ -86,7 +103,7 @@ def _resolve_name(text: str, allow: Collection[str]) -> Entrant:
     if kind in _PLUGINS:
         return Entrant(kind + suffix, _bound(kind, load_plugin(kind), options)())
     if name and os.path.exists(Path(name).expanduser()):  # noqa: PTH110 - never raises
-        load = partial(load_plugin("checkpoint"), Path(name).expanduser(), allow)
+        load = partial(load_plugin("checkpoint"), Path(name).expanduser(), allowed())
         return Entrant(name + suffix, _bound(name, load, options)())
     if split_reference(name):
         try:
@@ -118,10 +135,9 @@ def _bound(name: str, factory: Any, options: dict[str, Any]) -> Callable[[], Any
 
 def _from_factory(name: str, factory: Any, options: dict[str, Any]) -> Entrant:
     make = _bound(name, factory, options)
-    try:
+    with blaming(name, "failed while being made, with {}"):
         agent = make()
-    except (Exception, SystemExit) as error:
-        raise AgentError(name, f"failed while being made, with {error!r}") from error
     if not isinstance(agent, Agent):
         raise InputError(f"{name} made {brief(agent)}, which has no act(view) method")
-    return Entrant(name, agent, None if getattr(agent, "stateless", False) else make, outside=True)
+    shared = getattr(agent, "stateless", False)
+    return Entrant(name, agent, None if shared else make, outside=True, lease=lease_of(agent))

@@ -14,7 +14,7 @@ from ..core.layout import Floats
 from ..core.stepping import stand_in_cards
 from ..encoding.observation import OBSERVATION_SIZE, observe_seat
 from ..errors import IllegalMoveError, InputError, brief
-from ..game import ONLY_TABLE, Game
+from ..game import ONLY_TABLE, Game, play_for_rewards
 from ..history import Record
 from ..rules import Rules
 from ..view import SeatView
@@ -102,7 +102,7 @@ class HeartsAECEnv(AECEnv):
             return
         illegal = False
         try:
-            hand_rewards = game._move(action, self._settings.reward_kind)
+            hand_rewards = play_for_rewards(game, action, self._settings.reward_kind)
         except IllegalMoveError as error:
             if not self._settings.penalize:
                 raise
@@ -126,7 +126,7 @@ class HeartsAECEnv(AECEnv):
             warn_of_penalty(reason, stacklevel=4)
             self._warned = True
         card = stand_in_cards(self._game._tables, ONLY_TABLE)[0]
-        return self._game._move(card, self._settings.reward_kind)
+        return play_for_rewards(self._game, card, self._settings.reward_kind)
 
     def _end_hand(self, rewards: Floats) -> None:
         self.rewards = dict(zip(self.agents, rewards.tolist(), strict=True))

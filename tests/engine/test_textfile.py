@@ -1,12 +1,17 @@
 """Reading text as people save it, and writing it without risk."""
 
 import os
+import signal
 import stat
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
 from hearts_env import InputError
-from hearts_env.textfile import open_text, replacing_text
+from hearts_env.atomic import replacing_text
+from hearts_env.textfile import open_text
 
 TEXT = "name: Søren – “x”\nseed: 1\n"
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs links, modes or named pipes")
@@ -73,3 +78,35 @@ def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
         file.write(TEXT)
     assert os.read(reader, 100).decode() == TEXT and (tmp_path / "pipe").is_fifo()
     os.close(reader)
+
+
+@posix_only
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+def test_a_stop_while_writing_leaves_the_old_file_and_nothing_else(tmp_path, name):
+    (tmp_path / "a").write_text("old")
+    program = f"""
+import signal
+from hearts_env.atomic import replacing_bytes, replacing_text
+signal.signal(signal.{name}, signal.SIG_DFL)
+with replacing_text({str(tmp_path / "a")!r}) as a, replacing_bytes({str(tmp_path / "b")!r}):
+    a.write("new")
+    signal.raise_signal(signal.{name})
+"""
+    assert subprocess.run([sys.executable, "-c", program]).returncode == -getattr(signal, name)
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"a": "old"}
+
+
+def test_writing_waits_for_a_reader_as_windows_needs(tmp_path, monkeypatch):
+    refusals, replace = [PermissionError()] * 2, Path.replace
+
+    def replace_when_free(path, target):
+        if refusals:
+            raise refusals.pop()
+        return replace(path, target)
+
+    monkeypatch.setattr(Path, "replace", replace_when_free)
+    handler = signal.getsignal(signal.SIGTERM)
+    with replacing_text(tmp_path / "a") as file:
+        file.write(TEXT)
+    assert read(tmp_path / "a") == TEXT and not refusals
+    assert signal.getsignal(signal.SIGTERM) == handler

@@ -32,9 +32,9 @@ def command(
     """Step through a saved game, and see where an agent would have played otherwise."""
     from hearts_env import InputError
     from hearts_env.agents.names import resolve
+    from hearts_env.atomic import replacing_text
     from hearts_env.checks import checked_seed
     from hearts_env.records import pick_game
-    from hearts_env.textfile import replacing_text
 
     from ..play.saved_games import replay_app, replay_page
     from ..play.server import listen, serve

@@ -8,8 +8,9 @@ from typing import Any, TypeAlias, get_args
 import yaml
 from pydantic import BaseModel, ValidationError
 
+from hearts_env.atomic import replacing_text
 from hearts_env.errors import InputError, RulesError, brief, suggest
-from hearts_env.textfile import open_text, replacing_text
+from hearts_env.textfile import open_text
 
 from .schema import CONFIG_VERSION, Config
 from .yaml_text import MAX_DEPTH, Document, KeyPath, dotted, normal_key, parse_yaml, plain_value

@@ -5,8 +5,8 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from hearts_env import InputError, __version__
+from hearts_env.atomic import replacing_text
 from hearts_env.checks import checked_seed, whole_number
-from hearts_env.textfile import replacing_text
 
 from ..evaluation.printing import span, verdict_text
 from ..evaluation.request import MAX_DEALS
