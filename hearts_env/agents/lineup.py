@@ -9,14 +9,12 @@ import numpy as np
 from ..agents.base import choose_unchecked
 from ..batch import checked_cards
 from ..core.chance import draw
-from ..core.layout import Ints
+from ..core.layout import CALLER, Ints
 from ..core.stepping import move_seeds, waiting_for
 from ..errors import AgentError
 from ..tables import Tables
 from ..views import Views
 from .player import Entrant, Player, blaming, legal_choice
-
-CALLER = -1  # In a seating: a seat that the lineup leaves to its caller.
 
 
 class Lineup:

@@ -1,6 +1,6 @@
 """The one place where a table becomes a seat's view, and plain deductions from a view."""
 
-from .bits import below, highest, lowest, seat_after
+from .bits import below, count, highest, lowest, seat_after
 from .jit import kernel
 from .layout import MOON_OFF, PASSING, Row
 from .moves import legal_now
@@ -24,6 +24,24 @@ def see(table: Row, seat: int, view: Row) -> None:
 def cards_out(view: Row) -> int:
     """The unplayed cards that the seat does not hold: in other hands, or set aside."""
     return view.rules.deck & ~view.hand & ~view.board.played
+
+
+@kernel
+def cards_played_by(board: Row, seat: int) -> int:
+    cards = 0
+    for position in range(board.play_count):
+        if board.play_seats[position] == seat:
+            cards |= 1 << board.play_cards[position]
+    return cards
+
+
+@kernel
+def cards_held(rules: Row, board: Row, seat: int) -> int:
+    """How many cards the seat holds. A card that it has chosen to pass has left its hand."""
+    if board.phase == PASSING:
+        passed = board.cards_passed - seat * rules.pass_count
+        return rules.hand_size - min(max(passed, 0), rules.pass_count)
+    return rules.hand_size - count(cards_played_by(board, seat))
 
 
 @kernel

@@ -16,6 +16,7 @@ Ints: TypeAlias = NDArray[np.int64]
 Floats: TypeAlias = NDArray[np.float32]
 
 PASSING, PLAYING, HAND_OVER, GAME_OVER = range(4)
+CALLER = -1  # In a seating of agents: a seat that is left to the caller.
 # An option with named values is stored as its position in `CHOICES`.
 LOWEST_CLUB, ANY_CLUB, ANY_CARD = range(3)
 MOON_ADD, MOON_SUBTRACT, MOON_OFF = range(3)

@@ -7,20 +7,11 @@ from .bits import ALL_CLUBS, count, lowest, seat_after
 from .chance import draw, draw_below, draw_card, draw_cards
 from .dealing import start_hand
 from .jit import kernel
-from .knowledge import cards_out
+from .knowledge import cards_held, cards_out, cards_played_by
 from .layout import PASSING, PLAYING, TABLE, Ints, Row, Rows
 from .moves import legal_cards, legal_now, make_move, show_play
 
 _MAX_TRIES = 100_000
-
-
-@kernel
-def _cards_played_by(board: Row, seat: int) -> int:
-    cards = 0
-    for position in range(board.play_count):
-        if board.play_seats[position] == seat:
-            cards |= 1 << board.play_cards[position]
-    return cards
 
 
 @kernel
@@ -43,7 +34,7 @@ def possible_cards(view: Row) -> Ints:
     _rule_out_by_plays(view, possible)
     # The first leader was holding the lowest club that is not set aside.
     leader = board.play_seats[0] if board.play_count else board.turn
-    known = _cards_played_by(board, leader) | (view.hand if leader == view.seat else 0)
+    known = cards_played_by(board, leader) | (view.hand if leader == view.seat else 0)
     clubs = rules.deck & ALL_CLUBS
     while clubs and not clubs & -clubs & known:
         club = clubs & -clubs
@@ -73,7 +64,7 @@ def _rule_out_by_plays(view: Row, possible: Ints) -> None:
     for position in range(board.play_count):
         seat, card = board.play_seats[position], board.play_cards[position]
         if seat != view.seat:
-            held, suspects = _cards_played_by(board, seat) & ~past.played, possible[seat]
+            held, suspects = cards_played_by(board, seat) & ~past.played, possible[seat]
             while suspects:
                 suspect = suspects & -suspects
                 suspects ^= suspect
@@ -85,31 +76,37 @@ def _rule_out_by_plays(view: Row, possible: Ints) -> None:
 @kernel
 def sample_table(view: Row, possible: Ints, key: int, table: Row) -> None:
     """Fill `table` with a game that gives the seat exactly this view."""
-    rules, board = view.rules, view.board
     held = np.zeros(MAX_SEATS, np.int64)
     for attempt in range(_MAX_TRIES):
         attempt_key = draw(key, attempt)
-        _share_out(view, possible, draw(attempt_key, 0), held)
-        table.rules, table.board = rules, board
-        table.deal_key, table.agent_key = draw(attempt_key, 1), draw(attempt_key, 2)
-        if board.phase == PASSING:
-            _rebuild_passing(view, held, draw(attempt_key, 3), table)
-            return
+        share_out(view, possible, draw(attempt_key, 0), held)
         # `possible` weighs cards one at a time, so a rare mix of them can still break a rule.
-        if _rebuild_play(view, held, draw(attempt_key, 3), table):
-            table.board = board
+        if rebuild(view, held, attempt_key, table):
             return
     raise ValueError("no deal fits this view")
 
 
 @kernel
-def _share_out(view: Row, possible: Ints, key: int, held: Ints) -> None:
+def rebuild(view: Row, held: Ints, key: int, table: Row) -> bool:
+    """Fill `table` from the unseen cards in `held`, which it overwrites; False if they misfit."""
+    table.rules, table.board = view.rules, view.board
+    table.deal_key, table.agent_key = draw(key, 1), draw(key, 2)
+    if view.board.phase == PASSING:
+        _rebuild_passing(view, held, draw(key, 3), table)
+        return True
+    fits = _rebuild_play(view, held, draw(key, 3), table)
+    table.board = view.board
+    return fits
+
+
+@kernel
+def share_out(view: Row, possible: Ints, key: int, held: Ints) -> None:
     """Give each unseen card to a holder, never leaving the rest without room (Hall's condition)."""
     rules, players = view.rules, view.rules.players
     room = np.zeros(MAX_SEATS, np.int64)
     unseen = 0
     for holder in range(players):
-        room[holder] = rules.hand_size - count(_cards_played_by(view.board, holder))
+        room[holder] = rules.hand_size - count(cards_played_by(view.board, holder))
         unseen |= possible[holder]
         held[holder] = 0
     room[view.seat] = count(rules.deck) - players * rules.hand_size
@@ -174,7 +171,7 @@ def _choose_holder(homes: int, room: Ints, slack: Ints, key: int) -> int:
 def _rebuild_passing(view: Row, held: Ints, key: int, table: Row) -> None:
     rules = view.rules
     for seat in range(rules.players):
-        chosen = min(max(view.board.cards_passed - seat * rules.pass_count, 0), rules.pass_count)
+        chosen = rules.hand_size - cards_held(rules, view.board, seat)
         dealt, passed = held[seat], draw_cards(draw(key, seat), held[seat], chosen)
         if seat == view.seat:
             dealt, passed = view.dealt, view.passed
@@ -190,7 +187,7 @@ def _rebuild_play(view: Row, held: Ints, key: int, table: Row) -> bool:
     held[view.seat] = view.hand
     for giver in range(rules.players):
         taker = seat_after(rules, giver, board.pass_offset)
-        held[taker] |= _cards_played_by(board, taker)
+        held[taker] |= cards_played_by(board, taker)
         passes[giver] = draw_cards(draw(key, giver), held[taker], pass_count)
         if giver == view.seat:
             passes[giver] = view.passed
@@ -214,4 +211,10 @@ def _rebuild_play(view: Row, held: Ints, key: int, table: Row) -> bool:
 
 @kernel
 def sample_into(views: Rows, key: int, tables: Rows) -> None:
-    sample_table(views[0], possible_cards(views[0]), key, tables[0])
+    """An equal share of the tables for each view in turn. Equal views get equal deals."""
+    share = len(tables) // len(views)
+    for i in range(len(views)):
+        possible = possible_cards(views[i])
+        for deal in range(share):
+            deal_key = draw(key, -deal) if deal else key  # `sample_table` counts upwards.
+            sample_table(views[i], possible, deal_key, tables[i * share + deal])

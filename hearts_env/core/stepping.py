@@ -15,11 +15,16 @@ ILLEGAL = -1
 
 
 @kernel
+def draws(keys: Ints, counters: Ints) -> Ints:
+    drawn = np.empty(len(keys), np.int64)
+    for i in range(len(keys)):
+        drawn[i] = draw(keys[i], counters[i])
+    return drawn
+
+
+@kernel
 def episode_keys(root: int, numbers: Ints, episodes: Ints) -> Ints:
-    keys = np.empty(len(numbers), np.int64)
-    for i in range(len(numbers)):
-        keys[i] = draw(draw(root, numbers[i]), episodes[i])
-    return keys
+    return draws(draws(np.full(len(numbers), root), numbers), episodes)
 
 
 @kernel

@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from hearts_env.agents.lineup import CALLER
 from hearts_env.core.bits import count, lowest
 from hearts_env.core.chance import draw
 from hearts_env.core.knowledge import distinct_cards, see
-from hearts_env.core.layout import GAME_OVER, Floats, Ints, Rows
+from hearts_env.core.layout import CALLER, GAME_OVER, Floats, Ints, Rows
 from hearts_env.core.moves import make_move
 from hearts_env.core.scoring import relative_reward
 from hearts_env.core.stepping import move_seed
