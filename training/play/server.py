@@ -30,7 +30,8 @@ _HEADERS = {
 def guarded_app(routes: Sequence[Route]) -> Starlette:
     # The host check stops DNS rebinding. It allows any port, as an SSH tunnel may change it.
     hosts = Middleware(TrustedHostMiddleware, allowed_hosts=[LOOPBACK, "localhost"])
-    return Starlette(routes=routes, middleware=[hosts, Middleware(BaseHTTPMiddleware, _own_pages)])
+    own_pages = Middleware(BaseHTTPMiddleware, dispatch=_own_pages)
+    return Starlette(routes=routes, middleware=[hosts, own_pages])
 
 
 def listen(port: int) -> socket.socket:
