@@ -2,16 +2,13 @@
 
 import math
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import redirect_stdout
 from dataclasses import dataclass
 
 from hearts_env import AgentError, SeatView, Views, card_name
 from hearts_env.agents.base import BatchedAgent
-from hearts_env.agents.names import Entrant
-from hearts_env.cards import checked_card
+from hearts_env.agents.player import Entrant, Player, blaming, legal_choice
 from hearts_env.core.chance import root_key
-from hearts_env.explain import why_illegal
 
 from .scenes import Json
 
@@ -34,51 +31,33 @@ class Advice:
 
 
 class Bot:
-    """Asks an agent about one seat's views, and blames it for whatever goes wrong."""
+    """Asks an agent about one seat's views. What the agent prints goes to standard error."""
 
     def __init__(self, entrant: Entrant, seed: int, role: str) -> None:
-        self._entrant = entrant
         # Hashed, so that an agent cannot work out the deals from its seed.
         self._seed = root_key(seed, role) & 0x7FFFFFFF
-        with self._running():
-            self._agent = entrant.make() if entrant.make else entrant.agent
-            if hasattr(self._agent, "reset"):
-                self._agent.reset(self._seed)
+        with redirect_stdout(sys.stderr):
+            self._player = Player(entrant, self._seed)
 
     def choose(self, view: SeatView) -> int:
-        with self._running():
-            if isinstance(self._agent, BatchedAgent):
-                # A seed for each position: asking for a hint then changes nobody's play.
-                position = f"{view.hand_number} {len(view.passed)} {len(view.plays)}"
-                seed = abs(root_key(self._seed, position))
-                choice = self._agent.act_batch(Views.of(view), [seed])[0]
-            else:
-                choice = self._agent.act(view)
-        try:
-            card = checked_card(choice)
-        except (TypeError, ValueError) as error:
-            raise AgentError(self._entrant.name, f"chose no card: {error}") from None
-        if card not in view.legal:
-            reason = f"chose an illegal card: {why_illegal(view, card)}"
-            raise AgentError(self._entrant.name, reason)
-        return card
+        name, agent = self._player.name, self._player.agent
+        with redirect_stdout(sys.stderr), blaming(name):
+            if not isinstance(agent, BatchedAgent):
+                return self._player.act(view)
+            # A seed for each position: asking for a hint then changes nobody's play.
+            position = f"{view.hand_number} {len(view.passed)} {len(view.plays)}"
+            seed = abs(root_key(self._seed, position))
+            return legal_choice(name, view, agent.act_batch(Views.of(view), [seed])[0])
 
     def advise(self, view: SeatView) -> Advice:
-        if not hasattr(self._agent, "assess"):
+        name, agent = self._player.name, self._player.agent
+        if not hasattr(agent, "assess"):
             choice = self.choose(view)
             return Advice({card: float(card == choice) for card in view.legal}, graded=False)
-        with self._running():
-            probabilities, value = self._agent.assess(view)
+        with redirect_stdout(sys.stderr), blaming(name):
+            probabilities, value = agent.assess(view)
             shares = {card: float(probabilities[card]) for card in view.legal}
             value = None if value is None else float(value)
         if not all(map(math.isfinite, (*shares.values(), value or 0))):
-            raise AgentError(self._entrant.name, "gave a probability or value that is not finite")
+            raise AgentError(name, "gave a probability or value that is not finite")
         return Advice(shares, graded=True, value=value)
-
-    @contextmanager
-    def _running(self) -> Iterator[None]:
-        try:
-            with redirect_stdout(sys.stderr):
-                yield
-        except (Exception, SystemExit) as error:
-            raise AgentError(self._entrant.name, f"raised {error!r}") from error
