@@ -1,16 +1,19 @@
 """Loading users' own code by name, and the parts of `training` that offer agents."""
 
-import hashlib
 import importlib
 import importlib.util
+import os
 import re
 import sys
+from importlib.machinery import ModuleSpec
 from importlib.metadata import entry_points
 from pathlib import Path
 from types import ModuleType
 from typing import Any
+from urllib.parse import unquote_to_bytes
 
 from ..errors import InputError, suggest
+from .folders import Folder, Loader, folder_at, folder_of_module
 
 _REFERENCE = re.compile(r"(?P<module>[^\W\d][\w.]*|.+\.py):(?P<name>[^\W\d][\w.]*)")
 
@@ -23,54 +26,69 @@ def split_reference(text: str) -> tuple[str, str] | None:
 
 def import_reference(text: str) -> Any:
     """Import what `module:name` or `path/file.py:name` names. This runs the module's code."""
+    return import_with_folder(text)[0]
+
+
+def import_with_folder(text: str) -> tuple[Any, Folder]:
     parts = split_reference(text)
     if parts is None:
         raise InputError(f"{text!r} is not of the form module:name or path/file.py:name")
     source, name = parts
-    found: Any = _import_file(Path(source)) if source.endswith(".py") else _import_module(source)
+    importlib.invalidate_caches()
+    found, folder = _import_file(source) if source.endswith(".py") else _import_module(source)
     for attribute in name.split("."):
         if not hasattr(found, attribute):
             public = [word for word in dir(found) if not word.startswith("_")]
             raise InputError(f"{source} has no {name!r}: {suggest(attribute, public)}")
         found = getattr(found, attribute)
-    return found
+    return found, folder
 
 
-def _search_last(folder: Path) -> None:
-    # Never first: a user's `training.py` would then hide our package.
-    if str(folder) not in sys.path:
-        sys.path.append(str(folder))
-
-
-def _import_module(name: str) -> ModuleType:
-    _search_last(Path.cwd())
-    importlib.invalidate_caches()
+def _import_module(name: str) -> tuple[Any, Folder]:
+    folder = folder_of_module(name)
     try:
-        return importlib.import_module(name)
+        with folder.loading():
+            return importlib.import_module(name), folder
     except ModuleNotFoundError as error:
         if error.name and f"{name}.".startswith(f"{error.name}."):
             raise InputError(f"no module {name!r} in the working folder or on the path") from None
         raise
 
 
-def _import_file(path: Path) -> ModuleType:
-    path = path.expanduser()
+def _import_file(source: str) -> tuple[Any, Folder]:
+    path = Path(source).expanduser()
     if not path.is_file():
         raise InputError(f"{path} does not exist")
-    path = path.resolve()
-    # Sixty submissions may all be called agent.py.
-    name = f"hearts_user_{hashlib.sha256(bytes(path)).hexdigest()[:12]}"
-    if name not in sys.modules:
-        _search_last(path.parent)
-        spec = importlib.util.spec_from_file_location(name, path)
-        assert spec and spec.loader
-        sys.modules[name] = importlib.util.module_from_spec(spec)
-        try:
-            spec.loader.exec_module(sys.modules[name])
-        except BaseException:
-            del sys.modules[name]
-            raise
-    return sys.modules[name]
+    whole = os.fsencode(path.resolve().as_posix())
+    word = re.sub(rb"[^A-Za-z0-9]", lambda match: b"_%02X" % match[0][0], whole).decode()
+    return importlib.import_module(f"{__name__}.{word}"), folder_at(str(path.resolve().parent))
+
+
+class _FileLoader(Loader):
+    """A user's file is a module named after its whole path, below this module.
+
+    So sixty submissions may all be called agent.py, and another process can unpickle their classes.
+    """
+
+    @classmethod
+    def find_spec(cls, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        package, _, word = name.rpartition(".")
+        if package != __name__ or "_2F" not in word:
+            return None
+        file = Path(os.fsdecode(unquote_to_bytes(word.replace("_", "%"))))
+        loader = cls(name, str(file), folder_at(str(file.parent)))
+        return importlib.util.spec_from_file_location(name, file, loader=loader)
+
+    def is_package(self, name: str) -> bool:
+        return False
+
+    def exec_module(self, module: ModuleType) -> None:
+        with self.folder.loading(Path(self.path).stem):
+            super().exec_module(module)
+
+
+__path__: list[str] = []
+sys.meta_path.append(_FileLoader)
 
 
 def load_plugin(kind: str) -> Any:

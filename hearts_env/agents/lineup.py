@@ -83,7 +83,8 @@ class Lineup:
     def _ask_together(self, entrant: Entrant, which: Ints, views: Views) -> Ints:
         try:
             with self._recording(which[0]), blaming(entrant.name, "raised {} in act_batch"):
-                cards = entrant.agent.act_batch(views, move_seeds(self.tables.rows, which))
+                with entrant.at_home():
+                    cards = entrant.agent.act_batch(views, move_seeds(self.tables.rows, which))
                 return checked_cards(cards, len(which), np.arange(len(which)))
         except AgentError:
             self._ask_each(entrant, which, views)  # To find the table at fault, if one is.

@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -13,7 +14,7 @@ from ..checks import parse_scalar
 from ..errors import AgentError, InputError, brief, suggest
 from .base import Agent
 from .builtin import HeuristicAgent, RandomAgent, SearchAgent
-from .imports import import_reference, load_plugin, split_reference
+from .imports import import_with_folder, load_plugin, split_reference
 from .player import Entrant, blaming, lease_of
 
 AgentSpec: TypeAlias = "str | os.PathLike[str] | Agent | Callable[[], Agent] | Entrant"
@@ -73,9 +74,33 @@ def path_name(path: str | os.PathLike[str]) -> str:
     ('runs/quick', True)
     """
     text = os.fspath(path)
-    word = text.partition(",")[0].strip().lower()
-    mistakable = word in (*_BUILT_IN, *_NEWEST, *_PLUGINS) or word.startswith(("-", "exec:"))
+    mistakable = _is_ours(text.partition(",")[0]) or is_command(text) or text.startswith("-")
     return os.curdir + os.sep + text if mistakable else text
+
+
+def is_command(spec: AgentSpec) -> bool:
+    """Whether this is `exec:COMMAND`, which `resolve` runs."""
+    return isinstance(spec, str) and spec.lstrip().lower().startswith("exec:")
+
+
+def names_path(spec: AgentSpec) -> Path | None:
+    """The checkpoint or run folder that `resolve` would load, if that is what this names."""
+    if not isinstance(spec, str | os.PathLike) or is_command(spec):
+        return None
+    name = split_options(spec if isinstance(spec, str) else path_name(spec))[0]
+    path = os.path.expanduser(name)  # noqa: PTH111 - never raises
+    return Path(path) if not _is_ours(name) and os.path.exists(path) else None  # noqa: PTH110
+
+
+def names_code(spec: AgentSpec) -> bool:
+    """Whether this is `module:name`, `file.py:name` or `exec:COMMAND`."""
+    if not isinstance(spec, str) or is_command(spec):
+        return is_command(spec)
+    return bool(split_reference(split_options(spec)[0])) and not names_path(spec)
+
+
+def _is_ours(name: str) -> bool:
+    return name.strip().lower() in (*_BUILT_IN, *_NEWEST, *_PLUGINS)
 
 
 def split_options(text: str) -> tuple[str, dict[str, Any]]:
@@ -102,19 +127,20 @@ def _resolve_name(text: str) -> Entrant:
         return Entrant(kind + suffix, _bound(kind, _BUILT_IN[kind], options)())
     if kind in _PLUGINS:
         return Entrant(kind + suffix, _bound(kind, load_plugin(kind), options)())
-    if name and os.path.exists(Path(name).expanduser()):  # noqa: PTH110 - never raises
-        load = partial(load_plugin("checkpoint"), Path(name).expanduser(), allowed())
+    if path := names_path(text):
+        load = partial(load_plugin("checkpoint"), path, allowed())
         return Entrant(name + suffix, _bound(name, load, options)())
     if split_reference(name):
         try:
-            factory = import_reference(name)
+            factory, folder = import_with_folder(name)
         except InputError:
             raise
         except (Exception, SystemExit) as error:
             raise AgentError(text, f"failed on import with {error!r}") from error
         if isinstance(factory, Agent) and not isinstance(factory, type):
             raise InputError(f"{name} is an instance: name a class or function that makes one")
-        return _from_factory(name + suffix, factory, options)
+        with folder.entered():
+            return replace(_from_factory(name + suffix, factory, options), at_home=folder.entered)
     raise InputError(
         f"{brief(name)} is no agent name, checkpoint, run folder or module:name: "
         + suggest(name, ("random", *_NEWEST))

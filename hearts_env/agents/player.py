@@ -3,7 +3,7 @@
 import warnings
 import weakref
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -41,6 +41,7 @@ class Entrant:
     make: Callable[[], Any] | None = None  # Makes a fresh instance for each seat of each game.
     outside: bool = False  # Users' code, whose failures are reported as theirs.
     lease: Lease | None = None  # On `agent`, unless the user made it.
+    at_home: Callable[[], AbstractContextManager[None]] = nullcontext  # Surrounds calls to it.
 
     @property
     def stateless(self) -> bool:
@@ -55,8 +56,8 @@ class Player:
     """An entrant in one seat of one game. With a seed, it is told that the game begins."""
 
     def __init__(self, entrant: Entrant, seed: int | None = None) -> None:
-        self.name = entrant.name
-        with blaming(self.name, "raised {} before the game"):
+        self.name, self._at_home = entrant.name, entrant.at_home
+        with blaming(self.name, "raised {} before the game"), self._at_home():
             self.agent = entrant.make() if entrant.make else entrant.agent
             self._lease = lease_of(self.agent) if entrant.make else None
             if seed is not None and hasattr(self.agent, "reset"):
@@ -65,7 +66,8 @@ class Player:
     def act(self, view: SeatView) -> int:
         """A legal card."""
         try:
-            choice = self.agent.act(view)
+            with self._at_home():
+                choice = self.agent.act(view)
         except (Exception, SystemExit) as error:  # Entering `blaming` would slow each move.
             raise _blame(self.name, "raised {}", error) from _root(error)
         return legal_choice(self.name, view, choice)
