@@ -75,9 +75,8 @@ def files_of_imported_names(module):
             source = importlib.import_module(
                 "." * node.level + (node.module or ""), module.__package__
             )
-            for name in (
-                node.names if source.__name__.startswith(("hearts_env", "training")) else ()
-            ):
+            is_ours = source.__name__.startswith(("hearts_env", "training"))
+            for name in node.names if is_ours else ():
                 value = getattr(source, name.name)
                 home = getattr(value, "py_func", value if inspect.ismodule(value) else source)
                 files[name.asname or name.name] = Path(inspect.getfile(home))
