@@ -1,4 +1,4 @@
-"""The trainer's compact encoding of a view: one row for the table, one for each candidate card.
+"""The card features of a view: one row for the table, and one for each candidate card.
 
 Checkpoints record ENCODING_VERSION. Any change to a value or its place needs a new version.
 """
@@ -19,32 +19,18 @@ from ..core.bits import (
     worth,
 )
 from ..core.knowledge import ANYBODY, cards_out, moon_side
-from ..core.layout import (
-    MOON_OFF,
-    MOON_SUBTRACT,
-    NEEDS_DEALT,
-    PASSING,
-    Floats,
-    Ints,
-    Row,
-    Rows,
-)
+from ..core.layout import MOON_OFF, MOON_SUBTRACT, NEEDS_DEALT, PASSING, Floats, Ints, Row, Rows
 from ..core.scoring import relative_reward, taken_by_side
 from ..rules import MAX_SEATS
 from . import kernel
+from .columns_v1 import AT, CARD, FEATURE_NAMES, SUIT
 from .holders import guess_holders
 
 ENCODING_VERSION = 1
 
-# The other seats fill three slots: left, right, and the mean of any between them.
-_SLOTS = 3
-_SUIT_SUMMARY, _SUIT_WIDTH = 28, 34
-_SUITS_AT = 0
-_SEATS_AT = _SUITS_AT + 4 * _SUIT_WIDTH
-_SITUATION_AT = _SEATS_AT + 24
-SCORES_AT = _SITUATION_AT + 48
-TABLE_WIDTH = SCORES_AT + 16
-CARD_WIDTH = _SUIT_SUMMARY + 36
+TABLE_WIDTH, CARD_WIDTH = len(FEATURE_NAMES["table"]), len(FEATURE_NAMES["cards"])
+SCORES_AT = AT.scores_shown
+_SUIT_WIDTH, _OWN_SLOT = len(SUIT), 3
 # A second stage must learn these inputs from nothing, at a learning rate that suits the others.
 _SCORE_GAIN = 3.0
 
@@ -57,23 +43,33 @@ def write_features(
     chances, scratch = np.zeros((MAX_SEATS, 53), np.float32), np.zeros((2, MAX_SEATS), np.int64)
     written = 0
     for i in range(len(views)):
-        view, table = views[i], tables[i]
-        guess_holders(view, chances, scratch)
-        for suit in range(4):
-            _write_suit(view, suit, chances, table, _SUITS_AT + suit * _SUIT_WIDTH)
-        _write_seats(view, chances, table)
-        _write_situation(view, table)
-        if with_scores:
-            _write_scores(view, table)
-        rest = choices[i]
-        while rest:
-            card = lowest(rest)
-            rest &= rest - 1
-            summary = _SUITS_AT + card // 13 * _SUIT_WIDTH
-            for column in range(_SUIT_SUMMARY):
-                cards[written, column] = table[summary + column]
-            _write_card(view, card, chances, cards, written)
-            written += 1
+        guess_holders(views[i], chances, scratch)
+        written = write_view(views[i], choices[i], chances, with_scores, tables[i], cards, written)
+
+
+@kernel
+def write_view(
+    view: Row,
+    choices: int,
+    chances: Floats,
+    with_scores: bool,
+    table: Floats,
+    cards: Floats,
+    row: int,
+) -> int:
+    """One view's features, given `chances[place, card]`. Returns the next free row of `cards`."""
+    for suit in range(4):
+        _write_suit(view, suit, chances, table, suit * _SUIT_WIDTH)
+    _write_seats(view, chances, table)
+    _write_situation(view, table)
+    if with_scores:
+        _write_scores(view, table)
+    while choices:
+        card = lowest(choices)
+        choices &= choices - 1
+        _write_card(view, card, chances, table, cards[row])
+        row += 1
+    return row
 
 
 @kernel
@@ -120,22 +116,24 @@ def _losers(mine: int, rivals: int, opponents: int) -> int:
 def _write_suit(view: Row, suit: int, chances: Floats, row: Floats, at: int) -> None:
     rules, board = view.rules, view.board
     mine, rivals = view.hand & suit_cards(suit), cards_out(view) & suit_cards(suit)
-    row[at], row[at + 1], row[at + 2] = count(mine) / 3, mine == 0, count(mine) == 1
-    row[at + 3], row[at + 4] = count(rivals) / 6, rivals == 0
-    row[at + 5] = board.trick_size > 0 and board.best_card // 13 == suit
+    row[at + SUIT.held] = count(mine) / 3
+    row[at + SUIT.void] = mine == 0
+    row[at + SUIT.singleton] = count(mine) == 1
+    row[at + SUIT.out], row[at + SUIT.none_out] = count(rivals) / 6, rivals == 0
+    row[at + SUIT.led] = board.trick_size > 0 and board.best_card // 13 == suit
     rest = mine
     for k in range(min(count(mine), 3)):
-        row[at + 6 + k] = np.sqrt(np.float32(count(rivals & below(lowest(rest))))) / 2
+        row[at + SUIT.under_1 + k] = np.sqrt(np.float32(count(rivals & below(lowest(rest))))) / 2
         rest &= rest - 1
     rest = mine
     for k in range(min(count(mine), 2)):
-        row[at + 9 + k] = 1 / (1 + count(rivals & above(highest(rest))))
+        row[at + SUIT.top_1 + k] = 1 / (1 + count(rivals & above(highest(rest))))
         rest ^= 1 << highest(rest)
-    row[at + 11] = count(mine >> highest(rivals) if rivals else mine) / 2
-    row[at + 12] = _exposure(mine, rivals, rules.players - 1) / 4
-    row[at + 13] = _losers(mine, rivals, rules.players - 1) / 2
-    row[at + 14] = _cost(rules, worth(rules, mine))
-    row[at + 15] = count(view.passed & rivals) / 2
+    row[at + SUIT.winners] = count(mine >> highest(rivals) if rivals else mine) / 2
+    row[at + SUIT.exposure] = _exposure(mine, rivals, rules.players - 1) / 4
+    row[at + SUIT.losers] = _losers(mine, rivals, rules.players - 1) / 2
+    row[at + SUIT.points] = _cost(rules, worth(rules, mine))
+    row[at + SUIT.passed] = count(view.passed & rivals) / 2
 
     for place in range(1, rules.players if rivals else 0):
         slot, weight = _slot(rules, place)
@@ -144,17 +142,17 @@ def _write_suit(view: Row, suit: int, chances: Floats, row: Floats, at: int) -> 
             length += chances[place, lowest(rest)]
             void *= np.float32(1) - chances[place, lowest(rest)]
             rest &= rest - 1
-        column = at + 16 + 4 * slot
-        row[column] += weight * length / 2
-        row[column + 1] += weight * void
-        row[column + 2] += weight * chances[place, lowest(rivals)]
-        row[column + 3] += weight * chances[place, highest(rivals)]
+        shift = at + slot * (SUIT.right_length - SUIT.left_length)
+        row[shift + SUIT.left_length] += weight * length / 2
+        row[shift + SUIT.left_void] += weight * void
+        row[shift + SUIT.left_has_lowest] += weight * chances[place, lowest(rivals)]
+        row[shift + SUIT.left_has_highest] += weight * chances[place, highest(rivals)]
 
-    # Who holds the three lowest and the three highest live cards: +1 this seat, -1 another.
+    # Who holds the three lowest and the three highest live cards: +0.5 this seat, -0.5 another.
     rest = top = mine | rivals
     for k in range(min(count(rest), 3)):
-        row[at + _SUIT_SUMMARY + k] = 0.5 if mine & rest & -rest else -0.5
-        row[at + _SUIT_SUMMARY + 3 + k] = 0.5 if mine >> highest(top) & 1 else -0.5
+        row[at + SUIT.lowest_1 + k] = 0.5 if mine & rest & -rest else -0.5
+        row[at + SUIT.highest_1 + k] = 0.5 if mine >> highest(top) & 1 else -0.5
         rest &= rest - 1
         top ^= 1 << highest(top)
 
@@ -165,87 +163,96 @@ def _write_seats(view: Row, chances: Floats, row: Floats) -> None:
     playing, moon = board.phase != PASSING, moon_side(rules, board)
     for place in range(rules.players):
         seat = seat_after(rules, view.seat, place)
-        slot, weight = _slot(rules, place) if place else (_SLOTS, 1.0)
-        at, side = _SEATS_AT + 6 * slot, side_of(rules, seat)
-        row[at] += weight * _cost(rules, board.hand_points[seat])
-        row[at + 1] += weight * (taken_by_side(rules, board, side) & rules.penalty_cards != 0)
-        row[at + 2] += moon == side
+        slot, weight = _slot(rules, place) if place else (_OWN_SLOT, 1.0)
+        shift, side = slot * (AT.right_points - AT.left_points), side_of(rules, seat)
+        taken, behind = taken_by_side(rules, board, side), rules.players - board.trick_size
+        row[shift + AT.left_points] += weight * _cost(rules, board.hand_points[seat])
+        row[shift + AT.left_has_penalty] += weight * (taken & rules.penalty_cards != 0)
+        row[shift + AT.left_may_shoot] += moon == side
         if place:
-            row[at + 3] += weight * (playing and place < rules.players - board.trick_size)
-            row[at + 4] += board.trick_size > 0 and board.best_seat == seat
-            row[at + 5] += chances[place, QUEEN_OF_SPADES] if cards_out(view) & QUEEN else 0
-    at, bonus = _SEATS_AT + 6 * _SLOTS, _cost(rules, rules.no_trick_bonus)
-    row[at + 3] = bonus * (taken_by_side(rules, board, side_of(rules, view.seat)) == 0)
-    row[at + 4] = 3 * relative_reward(rules, board.hand_points, view.seat)
-    row[at + 5] = view.hand & QUEEN != 0
+            row[shift + AT.left_yet_to_play] += weight * (playing and place < behind)
+            row[shift + AT.left_winning] += board.trick_size > 0 and board.best_seat == seat
+            if cards_out(view) & QUEEN:
+                row[shift + AT.left_has_queen] += chances[place, QUEEN_OF_SPADES]
+        else:
+            row[AT.own_no_trick_bonus] = _cost(rules, rules.no_trick_bonus) * (taken == 0)
+    row[AT.own_margin] = 3 * relative_reward(rules, board.hand_points, view.seat)
+    row[AT.own_has_queen] = view.hand & QUEEN != 0
 
 
 @kernel
 def _write_situation(view: Row, row: Floats) -> None:
-    rules, board, out, at = view.rules, view.board, cards_out(view), _SITUATION_AT
+    rules, board, out = view.rules, view.board, cards_out(view)
     passing, held = board.phase == PASSING, count(view.hand)
-    if passing:
-        row[at + min(rules.pass_count - count(view.passed), 3) - 1] = 1
+    if passing and count(view.passed) < rules.pass_count:
+        row[AT.pass_1_more + min(rules.pass_count - count(view.passed), 3) - 1] = 1
     if board.pass_offset:
-        row[at + 3 + _slot(rules, board.pass_offset)[0]] = 1
-    row[at + 6] = not passing and board.trick_size == 0
-    row[at + 7] = board.trick_size == rules.players - 1
-    row[at + 8] = not passing and board.play_count < rules.players
-    row[at + 9], row[at + 10] = 2 * held / rules.hand_size - 1, 2 / max(held, 1)
-    row[at + 11] = board.hearts_broken or not rules.must_break_hearts
-    row[at + 12] = _cost(rules, board.trick_points)
-    row[at + 13] = count(board.trick & rules.penalty_cards) / 2
+        row[AT.pass_left + _slot(rules, board.pass_offset)[0]] = 1
+    row[AT.leading] = not passing and board.trick_size == 0
+    row[AT.last_to_play] = board.trick_size == rules.players - 1
+    row[AT.first_trick] = not passing and board.play_count < rules.players
+    row[AT.hand_left] = 2 * held / rules.hand_size - 1
+    row[AT.per_card_held] = 2 / max(held, 1)
+    row[AT.may_lead_hearts] = board.hearts_broken or not rules.must_break_hearts
+    row[AT.trick_points] = _cost(rules, board.trick_points)
+    row[AT.trick_penalties] = count(board.trick & rules.penalty_cards) / 2
     if board.trick_size:
-        row[at + 14] = count(out & above(board.best_card)) / 4
-        row[at + 15] = count(out & below(board.best_card)) / 4
-        row[at + 16] = view.hand & below(board.best_card) != 0
+        row[AT.out_above_best] = count(out & above(board.best_card)) / 4
+        row[AT.out_below_best] = count(out & below(board.best_card)) / 4
+        row[AT.can_duck] = view.hand & below(board.best_card) != 0
 
-    row[at + 17], row[at + 18] = out & QUEEN != 0, view.passed & out & QUEEN != 0
-    row[at + 19] = view.received & view.hand & QUEEN != 0
+    row[AT.queen_out] = out & QUEEN != 0
+    row[AT.queen_passed] = view.passed & out & QUEEN != 0
+    row[AT.queen_received] = view.received & view.hand & QUEEN != 0
     if (view.hand | out) & QUEEN:
         guards = count(view.hand & below(QUEEN_OF_SPADES))
-        row[at + 20] = count(view.hand & above(QUEEN_OF_SPADES))
-        row[at + 21], row[at + 22] = count(out & above(QUEEN_OF_SPADES)) / 2, guards / 3
-        row[at + 23] = (view.hand >> QUEEN_OF_SPADES != 0) * 2 / (1 + guards)
-    row[at + 24] = _cost(rules, worth(rules, out & rules.penalty_cards)) / 2
-    row[at + 25] = _cost(rules, worth(rules, out & rules.bonus_cards))
-    row[at + 26] = _cost(rules, worth(rules, view.hand & rules.bonus_cards))
+        row[AT.held_above_queen] = count(view.hand & above(QUEEN_OF_SPADES))
+        row[AT.out_above_queen] = count(out & above(QUEEN_OF_SPADES)) / 2
+        row[AT.queen_guards] = guards / 3
+        row[AT.spade_danger] = (view.hand >> QUEEN_OF_SPADES != 0) * 2 / (1 + guards)
+    row[AT.penalty_out] = _cost(rules, worth(rules, out & rules.penalty_cards)) / 2
+    row[AT.bonus_out] = _cost(rules, worth(rules, out & rules.bonus_cards))
+    row[AT.bonus_held] = _cost(rules, worth(rules, view.hand & rules.bonus_cards))
 
     moon, side = moon_side(rules, board), side_of(rules, view.seat)
     gone = count(board.played & rules.penalty_cards) / count(rules.penalty_cards)
-    row[at + 27] = moon == ANYBODY
-    row[at + 28], row[at + 29] = 2 * gone * (moon == side), 2 * gone * (0 <= moon != side)
+    row[AT.moon_open] = moon == ANYBODY
+    row[AT.moon_own] = 2 * gone * (moon == side)
+    row[AT.moon_other] = 2 * gone * (0 <= moon != side)
     if moon in (ANYBODY, side):
         losers = 0.0
         for suit in range(4):
-            losers += 2 * row[_SUITS_AT + suit * _SUIT_WIDTH + 13]
-        row[at + 30] = 2 / (1 + losers)
+            losers += 2 * row[suit * _SUIT_WIDTH + SUIT.losers]
+        row[AT.moon_hope] = 2 / (1 + losers)
     if board.pass_offset and not passing:
         # What a seat passes hints at its plan: low cards suggest a moon.
         cards = view.received
         while cards:
-            row[at + 31] += (lowest(cards) % 13 - 8) / (4 * rules.pass_count)
-            row[at + 32 + lowest(cards) // 13] += 1.5 / rules.pass_count
+            row[AT.received_rank] += (lowest(cards) % 13 - 8) / (4 * rules.pass_count)
+            row[AT.received_clubs + lowest(cards) // 13] += 1.5 / rules.pass_count
             cards &= cards - 1
 
     if rules.teams:
-        row[at + 36] = 1
-        row[at + 37] = board.trick_size > 0 and side_of(rules, board.best_seat) == side
-        row[at + 38] = not passing and rules.sides < rules.players - board.trick_size
-    row[at + 39], row[at + 40] = rules.players == 3, max(rules.players - 4, 0) / 2
-    row[at + 41] = count(rules.deck) > rules.players * rules.hand_size and (
+        row[AT.teams] = 1
+        row[AT.partner_winning] = board.trick_size > 0 and side_of(rules, board.best_seat) == side
+        row[AT.partner_yet_to_play] = not passing and rules.sides < rules.players - board.trick_size
+    row[AT.three_players] = rules.players == 3
+    row[AT.extra_players] = max(rules.players - 4, 0) / 2
+    row[AT.moon_may_be_aside] = count(rules.deck) > rules.players * rules.hand_size and (
         rules.moon_needs != NEEDS_DEALT
     )
-    row[at + 42], row[at + 43] = not rules.first_trick_safe, rules.queen_breaks_hearts
-    row[at + 44], row[at + 45] = rules.moon == MOON_OFF, rules.moon == MOON_SUBTRACT
-    row[at + 46] = 1 - _cost(rules, rules.points[QUEEN_OF_SPADES])
-    row[at + 47] = rules.pass_count == 0
+    row[AT.first_trick_unsafe] = not rules.first_trick_safe
+    row[AT.queen_breaks_hearts] = rules.queen_breaks_hearts
+    row[AT.moon_off] = rules.moon == MOON_OFF
+    row[AT.moon_subtract] = rules.moon == MOON_SUBTRACT
+    row[AT.queen_discount] = 1 - _cost(rules, rules.points[QUEEN_OF_SPADES])
+    row[AT.no_pass] = rules.pass_count == 0
 
 
 @kernel
 def _write_scores(view: Row, row: Floats) -> None:
     """All zeros in a match's first hand, which is played for points like a single hand."""
-    rules, board, at = view.rules, view.board, SCORES_AT
+    rules, board = view.rules, view.board
     mine, moon = board.scores[view.seat], rules.penalty_total
     best, worst, ahead_of_me = 1 << 40, mine, 0
     for seat in range(rules.players):
@@ -260,69 +267,75 @@ def _write_scores(view: Row, row: Floats) -> None:
     else:
         hands_left = max(rules.rounds - board.hand_number - 1, 0)
     spread = moon * np.sqrt(1 + hands_left) / 2
-    row[at], row[at + 1], row[at + 2] = 1, min(hands_left / 6, 2.0), 2 / (1 + hands_left)
-    row[at + 3], row[at + 4] = np.tanh((best - mine) / spread), np.tanh(3 * (best - mine) / moon)
-    row[at + 5] = ahead_of_me / (rules.sides - 1)
+    row[AT.scores_shown] = 1
+    row[AT.hands_left] = min(hands_left / 6, 2.0)
+    row[AT.ending_soon] = 2 / (1 + hands_left)
+    row[AT.lead] = np.tanh((best - mine) / spread)
+    row[AT.close_lead] = np.tanh(3 * (best - mine) / moon)
+    row[AT.seats_ahead] = ahead_of_me / (rules.sides - 1)
     for place in range(rules.players):
         score = board.scores[seat_after(rules, view.seat, place)]
-        slot, weight = _slot(rules, place) if place else (_SLOTS, 1.0)
+        slot, weight = _slot(rules, place) if place else (_OWN_SLOT, 1.0)
         if rules.target:
-            row[at + 6 + slot] += weight * max(0.0, min(2.0, 2 - (rules.target - score) / moon))
+            nearness = 2 - (rules.target - score) / moon
+            row[AT.left_near_target + slot] += weight * max(0.0, min(2.0, nearness))
         if place:
-            row[at + 10 + slot] += weight * np.tanh((score - mine) / spread)
-            row[at + 13 + slot] += weight * np.exp(-abs(score - best) / spread)
-    row[at:] *= _SCORE_GAIN
+            row[AT.left_behind + slot] += weight * np.tanh((score - mine) / spread)
+            row[AT.left_near_best + slot] += weight * np.exp(-abs(score - best) / spread)
+    row[SCORES_AT:TABLE_WIDTH] *= _SCORE_GAIN
 
 
 @kernel
-def _write_card(view: Row, card: int, chances: Floats, rows: Floats, row: int) -> None:
-    rules, board, suit, at = view.rules, view.board, card // 13, _SUIT_SUMMARY
+def _write_card(view: Row, card: int, chances: Floats, table: Floats, row: Floats) -> None:
+    rules, board, suit = view.rules, view.board, card // 13
     out, playing = cards_out(view), board.phase != PASSING
     mine, rivals = view.hand & suit_cards(suit), out & suit_cards(suit)
     higher, lower = rivals & above(card), rivals & below(card)
     follows = board.trick_size > 0 and board.best_card // 13 == suit
     on_top = playing and (board.trick_size == 0 or (follows and card > board.best_card))
 
-    rows[row, at + suit] = 1
-    rows[row, at + 4] = card % 13 / 6 - 1
-    rows[row, at + 5] = _cost(rules, rules.points[card])
-    rows[row, at + 6] = rules.points[card] > 0
+    for column in range(CARD.club):
+        row[column] = table[suit * _SUIT_WIDTH + column]
+    row[CARD.club + suit] = 1
+    row[CARD.rank] = card % 13 / 6 - 1
+    row[CARD.points] = _cost(rules, rules.points[card])
+    row[CARD.penalty] = rules.points[card] > 0
     if suit == SPADES and (view.hand | out) & QUEEN:
-        rows[row, at + 7] = card > QUEEN_OF_SPADES and out & QUEEN != 0
-        rows[row, at + 8] = card < QUEEN_OF_SPADES and out & QUEEN != 0
-        rows[row, at + 9] = card != QUEEN_OF_SPADES and view.hand & QUEEN != 0
-    rows[row, at + 10], rows[row, at + 11] = count(higher) / 4, count(lower) / 4
-    rows[row, at + 12], rows[row, at + 13] = 1 / (1 + count(higher)), 1 / (1 + count(lower))
-    rows[row, at + 14] = count(mine & below(card)) / 2
-    rows[row, at + 15] = count(mine & above(card)) / 2
+        row[CARD.above_queen] = card > QUEEN_OF_SPADES and out & QUEEN != 0
+        row[CARD.below_queen] = card < QUEEN_OF_SPADES and out & QUEEN != 0
+        row[CARD.beside_own_queen] = card != QUEEN_OF_SPADES and view.hand & QUEEN != 0
+    row[CARD.out_above], row[CARD.out_below] = count(higher) / 4, count(lower) / 4
+    row[CARD.near_top] = 1 / (1 + count(higher))
+    row[CARD.near_bottom] = 1 / (1 + count(lower))
+    row[CARD.held_below] = count(mine & below(card)) / 2
+    row[CARD.held_above] = count(mine & above(card)) / 2
     rest, opponents = mine ^ 1 << card, rules.players - 1
-    rows[row, at + 16] = 2 * rows[row, 12] - _exposure(rest, rivals, opponents) / 2
-    rows[row, at + 17] = _losers(rest, rivals, opponents) - 2 * rows[row, 13]
-    rows[row, at + 18] = view.received >> card & 1
-    rows[row, at + 19] = count(view.passed & lower) - count(view.passed & higher)
-    rows[row, at + 20] = _cost(rules, worth(rules, lower & rules.bonus_cards))
-    rows[row, at + 21], rows[row, at + 22] = not playing, playing and board.trick_size == 0
-    rows[row, at + 23] = board.trick_size > 0 and not follows
-    rows[row, at + 24] = on_top
+    row[CARD.exposure_relief] = 2 * row[SUIT.exposure] - _exposure(rest, rivals, opponents) / 2
+    row[CARD.losers_change] = _losers(rest, rivals, opponents) - 2 * row[SUIT.losers]
+    row[CARD.received] = view.received >> card & 1
+    row[CARD.passed_below] = count(view.passed & lower) - count(view.passed & higher)
+    row[CARD.catches_bonus] = _cost(rules, worth(rules, lower & rules.bonus_cards))
+    row[CARD.is_pass] = not playing
+    row[CARD.is_lead] = playing and board.trick_size == 0
+    row[CARD.is_discard] = board.trick_size > 0 and not follows
+    row[CARD.on_top] = on_top
     if follows and not on_top:
         # The highest card that still ducks.
         beneath_best = mine & below(board.best_card)
-        rows[row, at + 25] = not beneath_best or not rivals & above(card) & (
+        row[CARD.highest_duck] = not beneath_best or not rivals & above(card) & (
             (1 << highest(beneath_best)) - 1
         )
     moon = moon_side(rules, board)
-    rows[row, at + 26] = moon in (ANYBODY, side_of(rules, view.seat))
-    rows[row, at + 27] = 2 * count(view.hand) / rules.hand_size - 1
+    row[CARD.moon_possible] = moon in (ANYBODY, side_of(rules, view.seat))
+    row[CARD.hand_left] = 2 * count(view.hand) / rules.hand_size - 1
     if not on_top:
         return
 
     unforced = unbeatable = np.float32(1)
     discards = queen_falls = np.float32(0)
     for place in range(1, rules.players - board.trick_size):
-        none_higher, none_lower = (
-            _holds_none(chances, place, higher),
-            _holds_none(chances, place, lower),
-        )
+        none_higher = _holds_none(chances, place, higher)
+        none_lower = _holds_none(chances, place, lower)
         void = none_higher * none_lower
         unforced *= 1 - none_lower + void
         unbeatable *= none_higher
@@ -332,12 +345,12 @@ def _write_card(view: Row, card: int, chances: Floats, rows: Floats, row: int) -
             queen_falls += chances[place, QUEEN_OF_SPADES] * can_drop
     if board.play_count < rules.players and rules.first_trick_safe:
         discards = queen_falls = np.float32(0)
-    rows[row, at + 28], rows[row, at + 29] = unforced, unbeatable
-    rows[row, at + 30], rows[row, at + 31] = discards, unforced * discards
-    rows[row, at + 32] = 2 * unforced * queen_falls
-    rows[row, at + 33] = 2 * unforced * _cost(rules, board.trick_points + rules.points[card])
-    rows[row, at + 34] = unforced * ((board.trick | 1 << card) & rules.penalty_cards != 0)
-    rows[row, at + 35] = board.trick_size == rules.players - 1
+    row[CARD.unforced], row[CARD.unbeatable] = unforced, unbeatable
+    row[CARD.discards], row[CARD.discards_taken] = discards, unforced * discards
+    row[CARD.queen_risk] = 2 * unforced * queen_falls
+    row[CARD.points_taken] = 2 * unforced * _cost(rules, board.trick_points + rules.points[card])
+    row[CARD.takes_penalty] = unforced * ((board.trick | 1 << card) & rules.penalty_cards != 0)
+    row[CARD.last_to_play] = board.trick_size == rules.players - 1
 
 
 @kernel
