@@ -4,9 +4,15 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from training.evaluation.intervals import estimate, estimate_rate, ratio_samples
+from training.evaluation.intervals import estimate, estimate_rate, ratio_samples, student_quantile
 from training.evaluation.ratings import cycles, ratings
 from training.evaluation.result import Pair
+
+
+@pytest.mark.parametrize("freedom", [1, 1.01, 1.5, 2, 3.7, 9, 100, 1999, 10**5, 10**7])
+def test_students_quantile_is_scipys(freedom):
+    close = 1e-11 if freedom < 10**4 else 1e-7
+    assert student_quantile(freedom) == pytest.approx(stats.t.ppf(0.975, freedom), rel=close)
 
 
 def test_the_interval_over_deals_is_students():

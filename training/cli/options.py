@@ -83,13 +83,14 @@ def parse_rules(
     base: "Rules | None" = None,
 ) -> "Rules":
     """The game that `--variant`, `--players` and `--rule` make of `base`, a checkpoint's own."""
-    from ..evaluation.games import change_rules
+    from ..evaluation.games import GameChoice
 
-    return change_rules(base, variant, players, rule_options(rule_pairs))
+    return GameChoice(None, variant, players, rule_options(rule_pairs)).on_top_of(base)
 
 
 def rule_options(rule_pairs: Sequence[str] | None) -> dict[str, Any]:
     """The keyword arguments of `Rules` that each `--rule KEY=VALUE` stands for."""
+    from hearts_env.checks import parse_scalar
     from hearts_env.errors import InputError, brief, suggest
     from hearts_env.rules import FLAGS, OPTIONS
 
@@ -106,11 +107,13 @@ def rule_options(rule_pairs: Sequence[str] | None) -> dict[str, Any]:
         if name in options:
             raise InputError(f"--rule {name} is given twice")
         if name == "pass_cycle":
-            options[name] = [_scalar(word) for word in _words(text)]
+            options[name] = list(map(parse_scalar, _words(text)))
         elif name == "card_points":
             options[name] = _card_points(text)
+        elif name in FLAGS:
+            options[name] = _TRUTH.get(text.lower(), text)
         else:
-            options[name] = _TRUTH.get(text.lower(), text) if name in FLAGS else _scalar(text)
+            options[name] = parse_scalar(text.strip("\"'"))
     return options
 
 
@@ -119,17 +122,8 @@ def _words(text: str) -> list[str]:
     return re.findall(r"""[^\s,:=\[\](){}"']+""", text)
 
 
-def _scalar(text: str) -> float | str:
-    text = text.strip("\"'").replace("−", "-")
-    for number in (int, float):
-        try:
-            return number(text)
-        except ValueError:
-            pass
-    return text
-
-
 def _card_points(text: str) -> dict[str, float | str]:
+    from hearts_env.checks import parse_scalar
     from hearts_env.errors import InputError, brief
 
     words = _words(text)
@@ -138,4 +132,4 @@ def _card_points(text: str) -> dict[str, float | str]:
         raise InputError(
             f"card_points takes each card once with its points, as in JD:-10, not {brief(text)}"
         )
-    return dict(zip(cards, map(_scalar, points), strict=True))
+    return dict(zip(cards, map(parse_scalar, points), strict=True))

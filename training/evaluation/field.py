@@ -1,7 +1,7 @@
 """The agents of a ranking: loading them, starting their processes, and noting who failed."""
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -13,7 +13,7 @@ from hearts_env.agents.names import Entrant, resolve, split_options
 from hearts_env.errors import brief
 
 from ..runs import run_checkpoints
-from .isolation import AgentProcess, Fault
+from .isolation import AgentProcess
 
 DEFAULT_MOVE_SECONDS = 10.0
 _MAX_SECONDS = 86_400
@@ -34,7 +34,7 @@ class Field:
         )
         self._processes: dict[str, AgentProcess] = {}
 
-    def add(self, spec: Any, allow: Collection[str]) -> None:
+    def add(self, spec: Any) -> None:
         given = os.fspath(spec) if isinstance(spec, str | os.PathLike) else None
         if self._isolate and given is None:
             raise InputError(
@@ -43,11 +43,11 @@ class Field:
             )
         if self._isolate and given and _names_code(given):
             name = self.unused(given)
-            process = self._processes[name] = AgentProcess(given, *self._limits)
-            self.entrants[name] = replace(process.entrant, name=name)
+            process = self._processes[name] = AgentProcess(given, name, *self._limits)
+            self.entrants[name] = Entrant(name, process, process.seat, outside=True)
             return
-        with self._excusing(self.unused(given or "")):
-            entrant = resolve(spec, allow)
+        with self.excusing(self.unused(given or "")):
+            entrant = resolve(spec)
             name = self.unused(str(entrant.name))
             self.entrants[name] = replace(entrant, name=name)
 
@@ -58,10 +58,10 @@ class Field:
             unique = f"{name} #{copies}"
         return unique
 
-    def start(self, name: str, rules: Rules) -> None:
-        if name in self._processes:
-            with self._excusing(name):
-                self._processes[name].start(rules)
+    def start(self, rules: Rules, *entrants: Entrant) -> None:
+        for entrant in entrants:
+            if isinstance(entrant.agent, AgentProcess):
+                entrant.agent.start(rules)
 
     def stop(self, *names: str) -> None:
         """End these agents' processes; by default, everyone's."""
@@ -70,31 +70,18 @@ class Field:
                 self._processes[name].close()
 
     @contextmanager
-    def playing(self) -> Iterator[None]:
+    def excusing(self, newcomer: str | None = None) -> Iterator[None]:
         """Within this, one of the field that fails drops out, or else stops the ranking."""
         try:
             yield
-        except AgentError as error:
-            if isinstance(error.__cause__, Fault):
-                error.reason = str(error.__cause__)
-            if not self._keep_going or error.agent not in self.entrants:
-                raise
-            self._drop(error.agent, error.reason)
-
-    @contextmanager
-    def _excusing(self, name: str) -> Iterator[None]:
-        try:
-            yield
         except (AgentError, InputError) as error:
-            if not self._keep_going:
+            name = getattr(error, "agent", "") if newcomer is None else newcomer
+            if not self._keep_going or (newcomer is None and name not in self.entrants):
                 raise
-            self._drop(name, error.reason if isinstance(error, AgentError) else str(error))
-
-    def _drop(self, name: str, reason: str) -> None:
-        self.stop(name)
-        self.entrants.pop(name, None)
-        reason = "".join(letter if letter.isprintable() else " " for letter in reason[:_MAX_REASON])
-        self.failures[name] = reason
+            self.stop(name)
+            self.entrants.pop(name, None)
+            reason = getattr(error, "reason", str(error))[:_MAX_REASON]
+            self.failures[name] = "".join(c if c.isprintable() else " " for c in reason)
 
 
 def _names_code(text: str) -> bool:

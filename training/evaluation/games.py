@@ -1,11 +1,13 @@
 """Which game is played: the checkpoint's own, unless the user says otherwise."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from hearts_env import InputError, Rules
 from hearts_env.agents.names import Entrant
 from hearts_env.presets import PRESETS
+from hearts_env.rules import as_rules
 
 
 def trained_games(entrant: Entrant) -> tuple[Rules, ...]:
@@ -27,20 +29,34 @@ def own_game(entrants: Iterable[Entrant]) -> Rules | None:
     return next((game for entrant in entrants for game in trained_games(entrant)), None)
 
 
-def change_rules(
-    base: Rules | None, variant: str | None, players: int | None, options: Mapping[str, Any]
-) -> Rules:
-    """`base` with what was asked for on top. A variant keeps nothing of it but the table size."""
-    for name in options.keys() & {"variant", "players"}:
-        raise InputError(f"{name} is no rule option: it is given by itself")
-    base = base or Rules()
-    if variant is not None:
-        if players is None and base.players in PRESETS[Rules(variant).variant].table_sizes:
-            players = base.players
-        return Rules(variant, players, **options)
-    kept = base.changes()
-    if players not in (None, base.players):
-        kept.pop("pass_cycle", None)  # Its offsets are for another table.
-    if options.keys() & {"target", "rounds"}:
-        kept = {name: value for name, value in kept.items() if name not in ("target", "rounds")}
-    return Rules(base.variant, base.players if players is None else players, **{**kept, **options})
+@dataclass(frozen=True)
+class GameChoice:
+    """What the user said of the game. The rest comes from `rules`, or else from a checkpoint."""
+
+    rules: Rules | str | None = None
+    variant: str | None = None
+    players: int | None = None
+    options: Mapping[str, Any] | None = None
+
+    def rules_for(self, entrants: Iterable[Entrant]) -> Rules:
+        if self.rules is not None and self.variant is not None:
+            raise InputError("give rules or variant, not both")
+        return self.on_top_of(own_game(entrants) if self.rules is None else as_rules(self.rules))
+
+    def on_top_of(self, base: Rules | None) -> Rules:
+        """A variant keeps nothing of `base` but the table size."""
+        base, players, options = base or Rules(), self.players, self.options or {}
+        for name in options.keys() & {"variant", "players"}:
+            raise InputError(f"{name} is no rule option: it is given by itself")
+        if self.variant is not None:
+            if players is None and base.players in PRESETS[Rules(self.variant).variant].table_sizes:
+                players = base.players
+            return Rules(self.variant, players, **options)
+        kept = base.changes()
+        if players not in (None, base.players):
+            kept.pop("pass_cycle", None)  # Its offsets are for another table.
+        if options.keys() & {"target", "rounds"}:
+            kept = {name: value for name, value in kept.items() if name not in ("target", "rounds")}
+        return Rules(
+            base.variant, base.players if players is None else players, **{**kept, **options}
+        )

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 
 from hearts_env import Rules
-from hearts_env.agents.names import AgentSpec, Entrant, resolve
+from hearts_env.agents.names import AgentSpec, Entrant, allowing, resolve
 from hearts_env.records import save_records
 
 from .duel import Duel, Schedule, sha256
-from .games import trained_games
+from .games import GameChoice, trained_games
 from .intervals import Estimate, Values, estimate, estimate_rate
-from .request import as_list, cautions, choose_rules, make_schedule, progress_bar
+from .request import as_list, cautions, make_schedule, progress_bar
 from .result import BETTER, UNDECIDED, WORSE, Evaluation, Pair, Player, Style, seating_names
 from .seatings import AGENT, OPPONENT
 
@@ -44,9 +44,10 @@ def evaluate(
     `rules`, `variant`, `players` or rule `options` say otherwise. `seats` gives the agent that
     many seats instead of half the table. `save` is a file for the records of all games.
     """
-    agents = [resolve(spec, allow) for spec in as_list("agent", agent)]
-    opponents = [resolve(spec, allow) for spec in as_list("against", against)]
-    rules = choose_rules([*agents, *opponents], rules, variant, players, options)
+    with allowing(allow):
+        agents = list(map(resolve, as_list("agent", agent)))
+        opponents = list(map(resolve, as_list("against", against)))
+    rules = GameChoice(rules, variant, players, options).rules_for([*agents, *opponents])
     schedule = make_schedule(rules, deals, matches, seats, seed, purpose)
     duels = [Duel(ours, theirs, schedule) for ours in agents for theirs in opponents]
     with progress_bar(len(duels) * schedule.deals, progress) as advance:

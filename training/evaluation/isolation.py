@@ -20,31 +20,31 @@ from typing import Any
 import numpy as np
 
 from hearts_env import AgentError, Game, InputError, Rules, SeatView, encode
-from hearts_env.agents.names import Entrant, resolve
-from hearts_env.cards import checked_card
+from hearts_env.agents.names import resolve
+from hearts_env.agents.player import Player
 from hearts_env.core.layout import VIEW
-
-_DONE, _REFUSED, _FAILED = range(3)
-
-
-class Fault(Exception):
-    """What the agent did wrong, worded to follow its name."""
+from hearts_env.view import row_of
 
 
 class AgentProcess:
     """Serves all the seats of one agent. Call `start` before it plays, and `close` after."""
 
-    def __init__(self, name: str, move_seconds: float, start_seconds: float) -> None:
-        self.name, self.move_seconds, self.start_seconds = name, move_seconds, start_seconds
-        self.entrant = Entrant(name, None, make=lambda: _Seat(self), outside=True)
+    def __init__(self, spec: str, name: str, move_seconds: float, start_seconds: float) -> None:
+        self.spec, self.name = spec, name
+        self.move_seconds, self.start_seconds = move_seconds, start_seconds
         self.seat_numbers = itertools.count()
         self.vacated: list[int] = []  # Seats whose instances the process may drop.
         self._process: Any = None
 
+    def seat(self) -> "_Seat":
+        return _Seat(self)
+
     def start(self, rules: Rules) -> None:
+        if self._process is not None:
+            return
         context = multiprocessing.get_context("spawn")
         self._pipe, far_end = context.Pipe()
-        process = context.Process(target=_serve, args=(far_end, self.name, rules))
+        process = context.Process(target=_serve, args=(far_end, self.spec, rules))
         process.start()
         self._process = process
         far_end.close()
@@ -55,22 +55,21 @@ class AgentProcess:
                 "could not start a process for an agent; in a script, call rank under "
                 "`if __name__ == '__main__':`"
             ) from None
-        try:
-            self.ask(("load",), self.start_seconds, "to load")
-        except Fault as fault:
-            raise AgentError(self.name, str(fault)) from None
+        self.ask(("load",), self.start_seconds, "to load")
 
     def ask(self, request: tuple[Any, ...], seconds: float, task: str) -> Any:
         try:
             self._pipe.send(request)
             if not self._pipe.poll(seconds):
-                raise Fault(f"took more than {seconds:g} s {task}")
-            outcome, answer = self._pipe.recv()
+                raise AgentError(self.name, f"took more than {seconds:g} s {task}")
+            answer = self._pipe.recv()
         except (EOFError, OSError):
             self._process.join(1)
-            raise Fault(f"crashed its process ({_ending(self._process.exitcode)})") from None
-        if outcome != _DONE:
-            raise InputError(answer) if outcome == _REFUSED else Fault(answer)
+            ending = _ending(self._process.exitcode)
+            raise AgentError(self.name, f"crashed its process ({ending})") from None
+        if isinstance(answer, Exception):
+            vars(answer)["agent"] = self.name  # A name that cannot be loaded is its failure too.
+            raise answer
         return answer
 
     def close(self) -> None:
@@ -95,7 +94,7 @@ class _Seat:
         host.ask(("sit", self._number, seed, vacated), host.start_seconds, "to begin a game")
 
     def act(self, view: SeatView) -> int:
-        request = ("act", self._number, view._bytes)
+        request = ("act", self._number, row_of(view).tobytes())
         return self._host.ask(request, self._host.move_seconds, "for a move")
 
 
@@ -142,15 +141,13 @@ def _end_with_parent() -> None:
     os._exit(1)
 
 
-def _attempt(method: Callable[..., Any], arguments: list[Any]) -> tuple[int, Any]:
+def _attempt(method: Callable[..., Any], arguments: list[Any]) -> Any:
     try:
-        return _DONE, method(*arguments)
-    except Fault as fault:
-        return _FAILED, str(fault)
+        return method(*arguments)
+    except (AgentError, InputError) as error:
+        return error
     except BaseException as error:
-        if method.__name__ == "load" and isinstance(error, InputError):
-            return _REFUSED, str(error)
-        return _FAILED, error.reason if isinstance(error, AgentError) else f"raised {error!r}"
+        return AgentError("", f"raised {error!r}")
 
 
 class _Guest:
@@ -158,7 +155,7 @@ class _Guest:
 
     def __init__(self, name: str, rules: Rules) -> None:
         self._name, self._rules = name, rules
-        self._seated: dict[int, Any] = {}
+        self._seated: dict[int, Player] = {}
 
     def load(self) -> None:
         self._entrant = resolve(self._name)
@@ -166,14 +163,7 @@ class _Guest:
     def sit(self, number: int, seed: int, vacated: list[int]) -> None:
         for old in vacated:
             self._seated.pop(old, None)
-        entrant = self._entrant
-        agent = self._seated[number] = entrant.make() if entrant.make else entrant.agent
-        if hasattr(agent, "reset"):
-            agent.reset(seed)
+        self._seated[number] = Player(self._entrant, seed)
 
     def act(self, number: int, row: bytes) -> int:
-        choice = self._seated[number].act(SeatView(self._rules, np.frombuffer(row, VIEW)))
-        try:
-            return checked_card(choice)
-        except (TypeError, ValueError) as error:
-            raise Fault(f"chose no card: {error}") from None
+        return self._seated[number].act(SeatView(self._rules, np.frombuffer(row, VIEW)))

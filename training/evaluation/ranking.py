@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 
 from hearts_env import InputError, Rules
-from hearts_env.agents.names import AgentSpec, Entrant, resolve
+from hearts_env.agents.names import AgentSpec, Entrant, allowing, resolve
 
 from .duel import Duel, Schedule, sha256
 from .field import Field, with_checkpoints
+from .games import GameChoice
 from .intervals import Values, estimate
 from .ratings import cycles, ratings
-from .request import as_list, cautions, choose_rules, make_schedule, progress_bar
+from .request import as_list, cautions, make_schedule, progress_bar
 from .result import Pair, Player, Style, seating_names
 from .standings import Ranking, Standing
 
@@ -63,17 +64,15 @@ def rank(
         raise InputError("seats needs --against: a round robin treats both of a pair alike")
 
     field = Field(keep_going, move_seconds, start_seconds)
-    for spec in specs:
-        field.add(spec, allow)
-    opponent = None if against is None else resolve(against, allow)
+    with allowing(allow):
+        for spec in specs:
+            field.add(spec)
+        opponent = None if against is None else resolve(against)
     entrants = [*field.entrants.values(), *([opponent] if opponent else [])]
-    rules = choose_rules(entrants, rules, variant, players, options)
+    rules = GameChoice(rules, variant, players, options).rules_for(entrants)
     schedule = make_schedule(rules, deals, None, seats, seed)
     try:
-        if opponent is None:
-            meetings = _round_robin(field, schedule, progress)
-        else:
-            meetings = _each_against(field, opponent, schedule, progress)
+        meetings = _play(field, opponent, schedule, progress)
     finally:
         field.stop()
     return _summary(field, opponent, meetings, schedule, cautions(entrants, rules))
@@ -87,44 +86,27 @@ class _Meeting:
     margins: Values
     totals: np.ndarray
 
-    @classmethod
-    def of(cls, duel: Duel) -> "_Meeting":
-        return cls((duel.entrants[0].name, duel.entrants[1].name), duel.margins(), duel.totals)
 
-
-def _round_robin(field: Field, schedule: Schedule, progress: bool) -> list[_Meeting]:
-    pairs, meetings = list(combinations(field.entrants, 2)), []
-    with progress_bar(len(pairs) * schedule.deals, progress) as advance:
-        for name in list(field.entrants):
-            field.start(name, schedule.rules)
-        for first, second in pairs:
-            if first in field.failures or second in field.failures:
-                advance(schedule.deals)
-                continue
-            with field.playing():
-                duel = Duel(field.entrants[first], field.entrants[second], schedule)
-                duel.run(advance)
-                meetings.append(_Meeting.of(duel))
-    return [meeting for meeting in meetings if field.failures.keys().isdisjoint(meeting.names)]
-
-
-def _each_against(
-    field: Field, opponent: Entrant, schedule: Schedule, progress: bool
+def _play(
+    field: Field, opponent: Entrant | None, schedule: Schedule, shown: bool
 ) -> list[_Meeting]:
-    # A name that none of the field has, so that the opponent's failure is never put on one of them.
-    opponent, meetings = replace(opponent, name=field.unused(opponent.name)), []
-    with progress_bar(len(field.entrants) * schedule.deals, progress) as advance:
-        for name in list(field.entrants):
-            field.start(name, schedule.rules)
-            if name in field.failures:
+    pairs, meetings = list(combinations(field.entrants.values(), 2)), []
+    if opponent:  # Under a name that none of the field has, lest its failure be put on one of them.
+        opponent = replace(opponent, name=field.unused(opponent.name))
+        pairs = [(entrant, opponent) for entrant in field.entrants.values()]
+    with progress_bar(len(pairs) * schedule.deals, shown) as advance:
+        for first, second in pairs:
+            if first.name in field.failures or second.name in field.failures:
                 advance(schedule.deals)
                 continue
-            with field.playing():
-                duel = Duel(field.entrants[name], opponent, schedule)
+            with field.excusing():
+                field.start(schedule.rules, first, second)
+                duel = Duel(first, second, schedule)
                 duel.run(advance)
-                meetings.append(_Meeting.of(duel))
-            field.stop(name)
-    return meetings
+                meetings.append(_Meeting((first.name, second.name), duel.margins(), duel.totals))
+            if opponent:
+                field.stop(first.name)
+    return [meeting for meeting in meetings if field.failures.keys().isdisjoint(meeting.names)]
 
 
 def _summary(

@@ -1,6 +1,6 @@
 """What `evaluate` and `rank` do before they play: check the request, and note its weak points."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -8,10 +8,9 @@ from hearts_env import InputError, Rules
 from hearts_env.agents.names import Entrant
 from hearts_env.checks import checked_seed, one_of, whole_number
 from hearts_env.core.chance import PURPOSES
-from hearts_env.rules import as_rules
 
 from .duel import Schedule, is_shared_with_memory
-from .games import change_rules, own_game, unfamiliar_game_note
+from .games import unfamiliar_game_note
 from .seatings import seatings
 
 DEFAULT_DEALS = 2000
@@ -25,19 +24,6 @@ def as_list(name: str, specs: Any) -> list[Any]:
     return listed
 
 
-def choose_rules(
-    entrants: Sequence[Entrant],
-    rules: Rules | str | None,
-    variant: str | None,
-    players: int | None,
-    options: Mapping[str, Any] | None,
-) -> Rules:
-    if rules is not None and variant is not None:
-        raise InputError("give rules or variant, not both")
-    base = own_game(entrants) if rules is None else as_rules(rules)
-    return change_rules(base, variant, players, options or {})
-
-
 def make_schedule(
     rules: Rules,
     deals: int | None,
@@ -48,18 +34,10 @@ def make_schedule(
 ) -> Schedule:
     if deals is not None and matches is not None:
         raise InputError("give deals or matches, not both")
-    if matches is not None:
-        count = whole_number("matches", matches, 1, MAX_DEALS)
-    else:
-        count = whole_number("deals", DEFAULT_DEALS if deals is None else deals, 1, MAX_DEALS)
-    return Schedule(
-        rules,
-        seatings(rules, seats),
-        count,
-        matches is not None,
-        checked_seed(seed),
-        one_of("purpose", purpose, PURPOSES),
-    )
+    name, count = ("deals", deals) if matches is None else ("matches", matches)
+    count = whole_number(name, DEFAULT_DEALS if count is None else count, 1, MAX_DEALS)
+    seed, purpose = checked_seed(seed), one_of("purpose", purpose, PURPOSES)
+    return Schedule(rules, seatings(rules, seats), count, matches is not None, seed, purpose)
 
 
 def cautions(entrants: Sequence[Entrant], rules: Rules) -> list[str]:

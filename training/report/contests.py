@@ -1,6 +1,6 @@
 """The games that a report plays: each run's ladder, and the runs against each other."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -36,13 +36,13 @@ class Finals:
 
 
 def play_contests(
-    groups: Sequence[Group], deals: int, seed: int, allow: Collection[str], progress: bool
+    groups: Sequence[Group], deals: int, seed: int, progress: bool
 ) -> tuple[list[Ladder], list[Finals]]:
     ladders: list[Ladder] = []
     lasts: dict[Rules, dict[Group, list[Entrant]]] = {}
     for group in groups:
         for run in group.runs:
-            rungs = [_rung(path, allow) for path in _spread(run_checkpoints(run.folder))]
+            rungs = [_rung(path) for path in _spread(run_checkpoints(run.folder))]
             if len(rungs) > 1:
                 ranking = rank(rungs, deals=deals, seed=seed, progress=progress)
                 hands = {rung.name: rung.agent.hands for rung in rungs}
@@ -64,8 +64,8 @@ def play_contests(
     return ladders, finals
 
 
-def _rung(path: Path, allow: Collection[str]) -> Entrant:
-    entrant = resolve(path, allow)
+def _rung(path: Path) -> Entrant:
+    entrant = resolve(path)
     return replace(entrant, name=f"{entrant.agent.hands:,}")
 
 

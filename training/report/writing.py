@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from hearts_env import InputError, __version__
+from hearts_env.agents.names import allowing
 from hearts_env.atomic import replacing_text
 from hearts_env.checks import checked_seed, whole_number
 
@@ -35,7 +36,8 @@ def write_report(
     groups, index = load_groups(runs), Path(out).expanduser() / "index.html"
     _refuse_foreign_files(index)
     index.parent.mkdir(parents=True, exist_ok=True)
-    ladders, finals = play_contests(groups, deals, seed, allow, progress) if deals else ([], [])
+    with allowing(allow):
+        ladders, finals = play_contests(groups, deals, seed, progress) if deals else ([], [])
 
     names = [run.name for group in groups for run in group.runs]
     page = Page(f"Training report: {names[0] if len(names) == 1 else f'{len(names)} runs'}")

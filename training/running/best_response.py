@@ -12,7 +12,8 @@ from hearts_env.textfile import AnyPath
 
 from ..config import ConfigSource, Overrides, load_config
 from ..evaluation import Evaluation, evaluate
-from ..evaluation.request import choose_rules, make_schedule
+from ..evaluation.games import GameChoice
+from ..evaluation.request import make_schedule
 from ..runs import unused_name
 from .job import allowed_modules
 from .trainer import train
@@ -61,7 +62,7 @@ def exploit(
     settings = load_config(config, overrides)
     target = resolve(agent, allowed_modules(settings, allow))
     named_game = settings.rules[0] if settings.rules != (Rules(),) and variant is None else None
-    game = choose_rules([target], rules or named_game, variant, players, options)
+    game = GameChoice(rules or named_game, variant, players, options).rules_for([target])
     make_schedule(game, deals, None, 1, seed)  # Refuse a bad request before the training.
     aimed = {
         "game": game.to_dict(),
