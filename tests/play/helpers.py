@@ -8,6 +8,7 @@ from hearts_env.agents.names import resolve
 from training.play.match import Match
 
 GAMES = [Rules(), Rules("hearts", 3), Rules("olsen", 5), Rules("partnership", 6)]
+SCREENS = [(390, 844), (844, 390), (1366, 650)]
 MARKUP_NAMES = (
     "<b>x</b>",
     "</script><script>window.broken=1</script>",

@@ -9,10 +9,11 @@ import pytest
 from typer.testing import CliRunner
 
 from hearts_env import AgentError, InputError, Rules
-from hearts_env.records import save_records
+from hearts_env.records import load_records, save_records
 from training.cli import build_app
+from training.play.terminal import play_in_terminal
 
-from .helpers import played_game
+from .helpers import finish_hand, played_game
 
 
 def hearts(*arguments, typed=""):
@@ -37,6 +38,28 @@ def test_the_game_options_and_the_seed_reach_the_table():
     assert first.startswith("spot for 3 (moon=off), to 500 points, against random")
     assert first == again != other
     assert hearts(*flags, "moon=off").stdout != hearts(*flags, "moon=off").stdout
+
+
+def test_the_title_names_the_target_once():
+    done = hearts("play", "random", "--terminal", "--rule", "target=30")
+    assert done.stdout.startswith("hearts for 4, to 30 points, against random")
+
+
+@pytest.mark.parametrize("saves", [False, True])
+def test_leaving_keeps_a_finished_match_that_was_not_saved(tmp_path, monkeypatch, saves):
+    def play(match):
+        finish_hand(match)
+        finished.append(match.record())
+        play_in_terminal(match)
+
+    finished = []
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    monkeypatch.setattr("training.play.terminal.play_in_terminal", play)
+    typed = f"save {tmp_path / 'mine.jsonl'}\n" if saves else ""
+    done = hearts("play", "random", "--terminal", "--rule", "rounds=1", typed=typed)
+    (kept,) = tmp_path.iterdir()
+    assert load_records(kept) == finished and str(kept) in done.output
+    assert (kept.name == "mine.jsonl") == saves
 
 
 def test_a_failing_agent_ends_the_command_with_its_traceback(tmp_path, monkeypatch):
@@ -68,8 +91,9 @@ def test_a_checkpoint_gives_probabilities_and_values(tiny_run, games, tmp_path):
     scenes = page_data((tmp_path / "replay.html").read_text(encoding="utf-8"))["scenes"]
     for scene in scenes[:-1]:
         advice = scene["move"]["advice"]
-        assert set(advice["shares"]) == set(scene["hands"][scene["turn"]]["legal"])
-        assert sum(advice["shares"].values()) == pytest.approx(1, abs=0.002)
+        cards = [card for choice in advice["choices"] for card in choice["cards"]]
+        assert sorted(cards) == sorted(scene["hands"][scene["turn"]]["legal"])
+        assert sum(choice["share"] for choice in advice["choices"]) == pytest.approx(1, abs=0.01)
         assert advice["graded"] and isinstance(advice["value"], float)
     assert "Expected margin" in hearts("play", tiny_run, "--terminal", typed="hint\n").stdout
 

@@ -136,6 +136,21 @@ def test_a_seed_repeats_the_match_with_or_without_hints():
     assert plain.record() == hinted.record() != other.record()
 
 
+@pytest.mark.parametrize("rules", GAMES, ids=str)
+def test_step_by_step_the_match_is_the_same_and_shows_no_hidden_card(rules):
+    whole, stepped = new_match(rules, "random"), new_match(rules, "random")
+    finish_hand(whole)
+    while not stepped.between_hands:
+        assert cards_in(json.dumps(stepped.scenes)) <= known_cards(stepped.game.view(0))
+        if stepped.waits_for_agent:
+            stepped.step()
+        else:
+            with pytest.raises(IllegalMoveError, match="no opponent"):
+                stepped.step()
+            stepped.move(first_choice(stepped), stepwise=True)
+    assert (stepped.record(), stepped.scenes[-1]) == (whole.record(), whole.scenes[-1])
+
+
 def test_a_hint_for_a_pass_follows_the_cards_already_chosen():
     match = new_match(agent=Graded())
     hand = match.game.view(0).hand

@@ -7,6 +7,7 @@ from hearts_env import Game, Rules, card_name
 from hearts_env.cards import RANKS
 from hearts_env.records import load_records
 from training.play import match as match_module
+from training.play.bot import choices_of
 from training.play.play_app import play_app
 from training.play.scenes import named
 
@@ -22,11 +23,13 @@ from .helpers import (
 )
 
 SEED = 918273645546372819
+ROUTES = {"/", "/state", "/move", "/step", "/hint", "/next", "/record"}
 
 
 def sit_down(page, address):
     page.goto(f"{address}/#pace=fast")
     page.wait_for_selector("body[data-waits-for=you]")
+    page.evaluate("document.querySelector('#pace :checked').value = 0")  # No pauses at all.
 
 
 def change(page, action, path="move"):
@@ -80,13 +83,12 @@ def test_a_whole_hand_with_a_pass_a_reload_and_double_clicks(page, serving, tmp_
     for held in range(13, 0, -1):
         view = match.game.view(0)
         assert len(view.hand) == held
-        expect(page.locator("#hand .share")).to_have_count(len(view.legal))
+        expect(page.locator("#hand .share")).to_have_count(len(choices_of(view)))
         assert set(shown(page, "#hand .legal")) == set(named(view.legal))
         if held == 7:
             before = [shown(page, "#hand .card"), page.inner_html("#table")]
             page.reload()
-            page.click("#hint")
-            expect(page.locator("#hand .share")).to_have_count(len(view.legal))
+            expect(page.locator("#hand .share")).to_have_count(len(choices_of(view)))
             assert [shown(page, "#hand .card"), page.inner_html("#table")] == before
         if view.trick and view.legal != view.hand and held < 13 and not refusals:
             change(page, page.locator("#hand .illegal").first.click)
@@ -106,11 +108,11 @@ def test_a_whole_hand_with_a_pass_a_reload_and_double_clicks(page, serving, tmp_
     change(page, page.locator("#go").click, "next")
     expect(page.locator("#status")).to_have_text("Choose 3 cards to pass to East.")
 
-    assert {path for path, _, _ in answers} == {"/", "/state", "/move", "/hint", "/next", "/record"}
+    assert {path for path, _, _ in answers} == ROUTES
     for path, text, known in answers:
         assert str(SEED) not in text
         assert path == "/" or cards_in(text) <= known
-    assert all(url.startswith(address) for url in requests)
+    assert all(url.removeprefix("blob:").startswith(address) for url in requests)
 
 
 def test_a_slow_double_click_plays_one_card_even_if_the_lead_comes_straight_back(page, serving):
@@ -157,7 +159,7 @@ def test_by_keyboard_at_phone_width(page, serving, rules):
         )
 
     expect(page.locator("#hand .card")).to_have_count(rules.hand_size)
-    expect(page.locator(".team")).to_have_count(6 if rules.teams else 0)
+    expect(page.locator(".seat .team")).to_have_count(6 if rules.teams else 0)
     check_layout()
     first_three = shown(page, "#hand .card")[:3]
     for key in ("Enter", "ArrowRight", "Space", "ArrowRight", "Enter"):

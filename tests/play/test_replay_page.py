@@ -48,7 +48,7 @@ def test_stepping_through_a_replay_file(page, tmp_path):
     worst = page.locator("#disagreements button").first
     worst.click()
     _, played = shown(page, "#disagreements li:first-child .chip")
-    assert shown(page, "#advice .played .chip") == [played]
+    assert played in shown(page, "#advice .played .chip")[0]
 
     page.keyboard.press("Home")
     page.select_option("#viewer", "2")

@@ -29,8 +29,8 @@ def test_cards_that_play_alike_are_one_choice():
     deal = [" ".join(cards) for cards in (clubs, diamonds, hearts, spades)]
     view = Game(Rules(pass_count=0, opening_lead="any"), 0, deal=deal).view()
     shares = dict.fromkeys(view.legal, 0.0) | dict.fromkeys(parse_cards("2C 3C 4C"), 0.2)
-    advice = Advice(shares | {parse_card("2D"): 0.4}, graded=True)
-    gaps = [disagreement(view, advice, card)["gap"] for card in parse_cards("2C 4C 2D 6C")]
+    advice = Advice(view, shares | {parse_card("2D"): 0.4}, graded=True)
+    gaps = [disagreement(advice, card)["gap"] for card in parse_cards("2C 4C 2D 6C")]
     assert gaps == [0, 0, 0.2, 0.6]
 
 

@@ -64,6 +64,17 @@ def test_a_ticket_makes_one_move_however_often_it_is_sent(connect):
     assert len(match.game.view(0).hand) == 13
 
 
+def test_without_stepwise_a_move_brings_every_answer_and_a_hint_each_card(connect):
+    match = new_match()
+    client = connect(match)
+    for _ in range(3):
+        answer = client.post("/move", json=next_move(client, match)).json()
+        assert answer["scenes"][-1]["turn"] == 0
+    assert len(answer["scenes"]) > 1
+    hint = client.post("/hint", json={"ticket": answer["ticket"]}).json()
+    assert sorted(hint["shares"]) == sorted(named(match.game.legal))
+
+
 def test_bad_requests_are_refused_and_spend_no_ticket(connect):
     match = new_match()
     client = connect(match)

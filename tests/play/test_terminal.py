@@ -77,6 +77,18 @@ def test_a_whole_match_is_played_and_saved(monkeypatch, tmp_path, capsys):
     assert load_records(path) == [match.record()] and len(match.record().hands) == 2
 
 
+def test_cards_that_play_alike_are_one_hint(monkeypatch, capsys):
+    match = new_match(agent="pretrained-v0", seed=16)
+    type_lines(monkeypatch, match, ["jd kc 10h", "4d", "hint"])
+    assert "7♠ or 8♠ or 9♠ or J♠ 58%, A♠ 42%, 3♠ 0%" in capsys.readouterr().out
+
+
+def test_a_team_has_one_column(monkeypatch, capsys):
+    type_lines(monkeypatch, new_match(Rules("partnership")), ["score"])
+    words = capsys.readouterr().out.split()
+    assert words[-6:] == ["Hand", "You+North", "West+East", "Total", "0", "0"]
+
+
 @pytest.mark.parametrize("interruption", [EOFError, KeyboardInterrupt])
 def test_leaving_is_quiet_and_names_cannot_steer_the_terminal(monkeypatch, capsys, interruption):
     def interrupt(prompt):

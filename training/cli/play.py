@@ -1,6 +1,7 @@
 """`hearts play`."""
 
 import secrets
+import tempfile
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,6 +13,8 @@ from .outside import hosting_agents
 if TYPE_CHECKING:
     from hearts_env import Rules
     from hearts_env.agents.names import Entrant
+
+    from ..play.match import Match
 
 Port = Annotated[
     int,
@@ -57,6 +60,7 @@ def command(
             rules = options.parse_rules(variant, players, rule, own_game([entrant]))
             note_unfamiliar_game(entrant, rules)
             match = Match(rules, entrant, seed)
+        stack.callback(_keep_finished, match)
         if listener is None:
             play_in_terminal(match)
         elif not match.failure:
@@ -64,6 +68,18 @@ def command(
     if match.failure:
         with hosting_agents(seed):  # Which adds the traceback and saves the game.
             raise match.failure
+
+
+def _keep_finished(match: "Match") -> None:
+    """So that one Ctrl-C or Ctrl-D does not lose a match that was played to its end."""
+    from hearts_env.records import record_to_json
+
+    if match.unsaved:
+        with tempfile.NamedTemporaryFile(
+            "w", encoding="utf-8", prefix="hearts-match-", suffix=".jsonl", delete=False
+        ) as file:
+            file.writelines(record_to_json(record) + "\n" for record in match.unsaved.values())
+        typer.echo(f"Finished matches that you did not save are in {file.name}", err=True)
 
 
 def note_unfamiliar_game(entrant: "Entrant", rules: "Rules") -> None:

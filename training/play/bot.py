@@ -2,29 +2,51 @@
 
 import math
 import sys
+from bisect import bisect
 from contextlib import redirect_stdout
 from dataclasses import dataclass
+from itertools import groupby
 
-from hearts_env import AgentError, SeatView, Views, card_name
+from hearts_env import AgentError, SeatView, Views
 from hearts_env.agents.base import BatchedAgent
 from hearts_env.agents.player import Entrant, Player, blaming, legal_choice
+from hearts_env.cards import from_set
 from hearts_env.core.chance import root_key
+from hearts_env.core.knowledge import distinct_cards
+from hearts_env.view import row_of
 
-from .scenes import Json
+from .scenes import Json, named
+
+Choice = tuple[int, ...]  # Legal cards that play alike.
+
+
+def choices_of(view: SeatView) -> list[Choice]:
+    lowest = from_set(distinct_cards(row_of(view)[0]))
+    runs = groupby(view.legal, lambda card: bisect(lowest, card))
+    return [tuple(cards) for _, cards in runs]
 
 
 @dataclass(frozen=True)
 class Advice:
-    """`shares` has each legal card's probability. An agent that gives none puts 1 on its choice."""
+    """`shares` has each legal card's probability. An agent that gives none puts 1 on its card."""
 
+    view: SeatView
     shares: dict[int, float]
     graded: bool
     value: float | None = None
 
+    @property
+    def choices(self) -> dict[Choice, float]:
+        """Each choice with the sum of its cards' probabilities, the likeliest first."""
+        sums = {cards: sum(map(self.shares.__getitem__, cards)) for cards in choices_of(self.view)}
+        return dict(sorted(sums.items(), key=lambda item: -item[1]))
+
     def to_json(self) -> Json:
-        ranked = sorted(self.shares.items(), key=lambda item: -item[1])
         return {
-            "shares": {card_name(card): round(share, 4) for card, share in ranked},
+            "choices": [
+                {"cards": named(cards), "share": round(share, 3)}
+                for cards, share in self.choices.items()
+            ],
             "graded": self.graded,
             "value": None if self.value is None else round(self.value, 2),
         }
@@ -53,11 +75,11 @@ class Bot:
         name, agent = self._player.name, self._player.agent
         if not hasattr(agent, "assess"):
             choice = self.choose(view)
-            return Advice({card: float(card == choice) for card in view.legal}, graded=False)
+            return Advice(view, {card: float(card == choice) for card in view.legal}, graded=False)
         with redirect_stdout(sys.stderr), blaming(name):
             probabilities, value = agent.assess(view)
             shares = {card: float(probabilities[card]) for card in view.legal}
             value = None if value is None else float(value)
         if not all(map(math.isfinite, (*shares.values(), value or 0))):
             raise AgentError(name, "gave a probability or value that is not finite")
-        return Advice(shares, graded=True, value=value)
+        return Advice(view, shares, graded=True, value=value)

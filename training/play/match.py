@@ -18,6 +18,7 @@ class Match:
     """It waits for the person: to move, or to go on after a hand.
 
     `scenes` is what the person has seen since they last acted; the last one is the present.
+    With `stepwise`, the opponents do not answer at once, but one card for each call of `step`.
     If an opponent fails, `failure` is set and the match stops where it is.
     """
 
@@ -31,35 +32,47 @@ class Match:
         )
         self.failure: AgentError | None = None
         self.scenes: list[Json] = []
+        self.unsaved: dict[int, Record] = {}  # The finished matches, by number, until saved.
         self._seed = seed
         if not entrant.outside:  # Compile now, and not while the page waits for the first answer.
             Bot(entrant, seed, "warm-up").choose(Game(rules, 0).view())
         self._start(0)
+        self._show(stepwise=False)
 
     @property
     def between_hands(self) -> bool:
         return self.scenes[-1]["turn"] is None
 
     @property
+    def waits_for_agent(self) -> bool:
+        return not self.failure and self.scenes[-1]["turn"] not in (PERSON, None)
+
+    @property
     def sheet(self) -> list[Json]:
         return score_sheet(self.rules, self.game.history)
 
-    def move(self, cards: Sequence[int]) -> None:
+    def move(self, cards: Sequence[int], stepwise: bool = False) -> None:
         """Play one card, or pass all of a pass. A refused move changes nothing."""
         wanted = self._cards_wanted()
         if len(cards) != wanted:
             raise IllegalMoveError(f"choose {'one card' if wanted == 1 else f'{wanted} cards'}")
         self.game = self._after(cards)
-        self._show_and_answer()
+        self._show(stepwise)
 
-    def go_on(self) -> None:
+    def step(self) -> None:
+        if not self.waits_for_agent:
+            raise IllegalMoveError("no opponent is to move")
+        self._let_agent_move()
+        self._show(stepwise=True)
+
+    def go_on(self, stepwise: bool = False) -> None:
         """Begin the next hand, or a new match if this one is over."""
         if not self.between_hands:
             raise IllegalMoveError("this hand is not over")
         if self.game.over:
-            self._start(self._number + 1)
-        else:
-            self._begin_hand()
+            self._start(self.number + 1)
+        self._finished = len(self.game.history)
+        self._show(stepwise)
 
     def hint(self, chosen: Sequence[int] = ()) -> Advice:
         """The agent's advice in the person's seat, given the cards `chosen` so far for a pass."""
@@ -75,22 +88,20 @@ class Match:
             raise InputError("there is nothing to save until a hand is finished")
         return replace(self._whole_record(), hands=self.game.history)
 
+    def mark_saved(self) -> None:
+        self.unsaved.pop(self.number, None)
+
     def _whole_record(self) -> Record:
         return self.game.record(["human", *[self.entrant.name] * (self.rules.players - 1)])
 
     def _start(self, number: int) -> None:
         game = Game(self.rules, self._seed, purpose="evaluation", episode_number=number)
-        self._number = number
+        self.number, self._finished = number, 0
         self._bots = [self._bot(seat) for seat in range(self.rules.players)]
         self.game = game
-        self._begin_hand()
 
     def _bot(self, seat: int) -> Bot:
-        return Bot(self.entrant, self._seed, f"match {self._number}, seat {seat}")
-
-    def _begin_hand(self) -> None:
-        self._finished = len(self.game.history)
-        self._show_and_answer()
+        return Bot(self.entrant, self._seed, f"match {self.number}, seat {seat}")
 
     def _cards_wanted(self) -> int:
         if self.between_hands or self.game.turn != PERSON:
@@ -103,18 +114,25 @@ class Match:
             game.play(card)
         return game
 
-    def _show_and_answer(self) -> None:
-        """Let the opponents move until the person is to act or the hand ends."""
-        game, self.scenes = self.game, []
-        while len(game.history) == self._finished:
-            view, seat = game.view(PERSON), game.view().seat
-            if not (view.passing and self.scenes):  # Others' passes are nothing to watch.
-                self.scenes.append(scene([view], self._finished))
-            if seat == PERSON:
-                return
-            try:
-                game.play(self._bots[seat].choose(game.view(seat)))
-            except AgentError as error:
-                error.record, self.failure = self._whole_record(), error
-                return
-        self.scenes.append(closing_scene(game, [PERSON]))
+    def _show(self, stepwise: bool) -> None:
+        """Show the table, and then the opponents' moves until the person is to act."""
+        self.scenes = [self._present()]
+        while self.waits_for_agent and not stepwise:
+            self._let_agent_move()
+            now = self._present()
+            if not (self.failure or now["passing"]):  # Others' passes are nothing to watch.
+                self.scenes.append(now)
+        if self.game.over:
+            self.unsaved[self.number] = self.record()
+
+    def _present(self) -> Json:
+        if len(self.game.history) > self._finished:
+            return closing_scene(self.game, [PERSON])
+        return scene([self.game.view(PERSON)], self._finished)
+
+    def _let_agent_move(self) -> None:
+        view = self.game.view()
+        try:
+            self.game.play(self._bots[view.seat].choose(view))
+        except AgentError as error:
+            error.record, self.failure = self._whole_record(), error

@@ -14,7 +14,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
-from hearts_env import AgentError, InputError, parse_card
+from hearts_env import AgentError, InputError, card_name, parse_card
 from hearts_env.records import record_to_json
 
 from .match import Match
@@ -31,6 +31,7 @@ _AGENT_FAILED = "The agent failed: the terminal says why."
 class _Action(BaseModel):
     ticket: str
     cards: list[str] = []
+    stepwise: bool = False
 
 
 def play_app(match: Match) -> Starlette:
@@ -41,6 +42,7 @@ def play_app(match: Match) -> Starlette:
             Route("/state", table.state),
             Route("/record", table.record),
             Route("/move", table.move, methods=["POST"]),
+            Route("/step", table.step, methods=["POST"]),
             Route("/next", table.go_on, methods=["POST"]),
             Route("/hint", table.hint, methods=["POST"]),
         ]
@@ -61,43 +63,52 @@ class _Table:
             line = record_to_json(self._match.record())
         except InputError as error:
             return JSONResponse({"error": str(error)}, 409)
+        self._match.mark_saved()
         headers = {"Content-Disposition": 'attachment; filename="hearts-game.jsonl"'}
         return Response(line + "\n", headers=headers, media_type="application/jsonl")
 
     async def move(self, request: Request) -> Response:
-        def answer(cards: list[int]) -> Json:
-            self._match.move(cards)
-            return self._changed()
+        return await self._change(request, self._match.move)
 
-        return await self._act(request, answer)
+    async def step(self, request: Request) -> Response:
+        return await self._change(request, lambda cards, stepwise: self._match.step())
 
     async def go_on(self, request: Request) -> Response:
-        def answer(cards: list[int]) -> Json:
-            self._match.go_on()
-            return self._changed()
+        return await self._change(request, lambda cards, stepwise: self._match.go_on(stepwise))
+
+    async def hint(self, request: Request) -> Response:
+        def answer(cards: list[int], stepwise: bool) -> Json:
+            advice = self._match.hint(cards)
+            ranked = sorted(advice.shares.items(), key=lambda item: -item[1])
+            shares = {card_name(card): round(share, 4) for card, share in ranked}
+            return advice.to_json() | {"shares": shares}
 
         return await self._act(request, answer)
 
-    async def hint(self, request: Request) -> Response:
-        return await self._act(request, lambda cards: self._match.hint(cards).to_json())
+    async def _change(
+        self, request: Request, change: Callable[[list[int], bool], None]
+    ) -> Response:
+        def answer(cards: list[int], stepwise: bool) -> Json:
+            change(cards, stepwise)
+            self._ticket = secrets.token_hex(8)
+            if self._match.failure:
+                _report(self._match.failure)
+            return self._state(self._match.scenes)
 
-    async def _act(self, request: Request, answer: Callable[[list[int]], Json]) -> Response:
+        return await self._act(request, answer)
+
+    async def _act(self, request: Request, answer: Callable[[list[int], bool], Json]) -> Response:
         action = await _read_action(request)
         if action.ticket != self._ticket:
             return JSONResponse({"error": "the game has moved on"}, 409)
         try:
-            return JSONResponse(answer([parse_card(name) for name in action.cards]))
+            cards = [parse_card(name) for name in action.cards]
+            return JSONResponse(answer(cards, action.stepwise))
         except InputError as error:
             return JSONResponse({"error": printable(str(error))}, 422)
         except AgentError as error:
             _report(error)
             return JSONResponse({"error": _AGENT_FAILED}, 502)
-
-    def _changed(self) -> Json:
-        self._ticket = secrets.token_hex(8)
-        if self._match.failure:
-            _report(self._match.failure)
-        return self._state(self._match.scenes)
 
     def _state(self, scenes: list[Json]) -> Json:
         return {
@@ -106,6 +117,7 @@ class _Table:
             "setting": self._match.setting,
             "sheet": self._match.sheet,
             "scenes": scenes,
+            "unsaved": self._match.number in self._match.unsaved,
             "failure": _AGENT_FAILED if self._match.failure else None,
         }
 

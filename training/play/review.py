@@ -5,10 +5,7 @@ from itertools import islice
 
 from hearts_env import Game, HandRecord, Record, SeatView, card_name
 from hearts_env.agents.names import Entrant
-from hearts_env.cards import from_set
-from hearts_env.core.knowledge import distinct_cards
 from hearts_env.records import replay
-from hearts_env.view import row_of
 
 from .bot import Advice, Bot
 from .scenes import Json, closing_scene, scene, score_sheet, setting
@@ -32,19 +29,12 @@ def review(record: Record, entrant: Entrant | None = None, seed: int = 0) -> Jso
     }
 
 
-def disagreement(view: SeatView, advice: Advice, card: int) -> Json:
-    """How much more probability the agent gives its favourite than `card`.
-
-    Cards that play alike are one choice, and their probabilities add up.
-    """
-    lowest_of_runs = from_set(distinct_cards(row_of(view)[0]))
-    run_of = {legal: max(low for low in lowest_of_runs if low <= legal) for legal in view.legal}
-    totals = dict.fromkeys(lowest_of_runs, 0.0)
-    for legal, share in advice.shares.items():
-        totals[run_of[legal]] += share
-    favourite = max(view.legal, key=lambda legal: (totals[run_of[legal]], advice.shares[legal]))
-    gap = totals[run_of[favourite]] - totals[run_of[card]]
-    return {"favourite": card_name(favourite), "gap": round(gap, 4)}
+def disagreement(advice: Advice, card: int) -> Json:
+    """How much more probability the agent gives its favourite choice than that of `card`."""
+    choices = advice.choices
+    favourite = next(iter(choices))
+    gap = choices[favourite] - next(share for cards, share in choices.items() if card in cards)
+    return {"favourite": card_name(favourite[0]), "gap": round(gap, 4)}
 
 
 def _hand_scenes(game: Game, hand: HandRecord, bots: Sequence[Bot]) -> Iterator[Json]:
@@ -56,7 +46,7 @@ def _hand_scenes(game: Game, hand: HandRecord, bots: Sequence[Bot]) -> Iterator[
             advice = bots[view.seat].advise(view)
             # A record keeps no order within a pass, so take the one that the agent likes best.
             card = max(candidates, key=advice.shares.__getitem__)
-            opinion = {"advice": advice.to_json(), **disagreement(view, advice, card)}
+            opinion = {"advice": advice.to_json(), **disagreement(advice, card)}
         else:
             card, opinion = min(candidates), {}
         move = {"card": card_name(card), **opinion}

@@ -18,11 +18,14 @@ def named(cards: Iterable[int]) -> list[str]:
     return [card_name(card) for card in cards]
 
 
-def setting(rules: Rules, names: Sequence[str], initials: Sequence[str]) -> Json:
+def setting(
+    rules: Rules, names: Sequence[str], initials: Sequence[str], episode: str = "match"
+) -> Json:
     """What stays the same through a match."""
     length = f"to {rules.target} points" if rules.target else f"{rules.rounds}-hand match"
+    usual_length = Rules(**rules.to_dict() | {"target": None, "rounds": None})
     return {
-        "title": f"{rules}, {length}",
+        "title": f"{usual_length}, {length if episode == 'match' else 'one hand'}",
         "names": list(names),
         "initials": list(initials),
         "sides": rules.sides,
@@ -68,10 +71,12 @@ def closing_scene(game: Game, seats: Iterable[int]) -> Json:
     alone = Game(game.rules, 0, episode="hand", deal=deal, pass_offset=hand.pass_offset)
     for card in hand.moves:
         alone.play(card)
+    is_match = not board_of(game.view(), "one_hand")
     return scene([alone.view(seat) for seat in seats], len(game.history)) | {
         "hand_number": game.view().hand_number - (not game.over),
         "scores": list(game.scores),
-        "winners": list(game.winners),
+        "winners": list(game.winners) if is_match and not game.truncated else [],
+        "over": game.over,
     }
 
 

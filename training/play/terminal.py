@@ -13,7 +13,7 @@ from hearts_env.cards import SUIT_SYMBOLS, SUITS
 from hearts_env.records import save_records
 
 from .match import PERSON, Match
-from .scenes import Json
+from .scenes import Json, named
 from .words import printable, typed_cards
 
 HELP = """\
@@ -42,6 +42,8 @@ class _Terminal:
     def __init__(self, match: Match) -> None:
         self._match, self._names = match, match.setting["names"]
         self._saved_to: set[Path] = set()
+        sides = match.rules.sides
+        self._sides = ["+".join(self._names[side::sides]) for side in range(sides)]
         can_draw = "?" not in SUIT_SYMBOLS.encode(sys.stdout.encoding, "replace").decode("latin-1")
         self._suits = dict(zip(SUITS, SUIT_SYMBOLS if can_draw else SUITS, strict=True))
 
@@ -104,6 +106,7 @@ class _Terminal:
             raise InputError(f"{path} exists already: type save and another name")
         save_records(path, [self._match.record()])
         self._saved_to.add(path)
+        self._match.mark_saved()
         typer.echo(f"Saved the finished hands to {printable(str(path))}.")
 
     def _tell_news(self) -> None:
@@ -130,7 +133,7 @@ class _Terminal:
         hand = scene["hands"][PERSON]
         lines = {"Hand": self._cards(hand["cards"])}
         if not scene["passing"]:
-            taken = zip(self._names, scene["seats"], strict=True)
+            taken = zip(self._sides, scene["seats"], strict=False)
             lines = {
                 "Points": ", ".join(f"{name} {seat['points']}" for name, seat in taken),
                 "Trick": self._plays(scene["trick"]) or "your lead",
@@ -153,18 +156,23 @@ class _Terminal:
         match = self._match
         hands = [(row["hand_number"] + 1, row["points"]) for row in match.sheet]
         typer.echo()
-        for label, cells in (("Hand", self._names), *hands, ("Total", match.game.scores)):
-            typer.echo(f"  {label:<5}" + "".join(f"{cell:>11}" for cell in cells))
+        width = max(9, *map(len, self._sides)) + 2
+        for label, cells in (("Hand", self._sides), *hands, ("Total", match.game.scores)):
+            row = "".join(f"{cell:>{width}}" for cell in cells[: match.rules.sides])
+            typer.echo(f"  {label:<5}{row}")
 
     def _tell_hint(self, chosen: str) -> None:
-        advice = self._match.hint(typed_cards(chosen)).to_json()
-        shares = advice["shares"]
-        if not advice["graded"]:
-            typer.echo(f"It would choose {self._cards([next(iter(shares))])}.")
+        advice = self._match.hint(typed_cards(chosen))
+        choices = [(self._choice(named(cards)), share) for cards, share in advice.choices.items()]
+        if not advice.graded:
+            typer.echo(f"It would choose {choices[0][0]}.")
             return
-        typer.echo(", ".join(f"{self._cards([card])} {p:.0%}" for card, p in shares.items()))
-        if advice["value"] is not None:
-            typer.echo(f"Expected margin in this hand: {advice['value']:+.1f}")
+        typer.echo(", ".join(f"{cards} {share:.0%}" for cards, share in choices))
+        if advice.value is not None:
+            typer.echo(f"Expected margin in this hand: {advice.value:+.1f}")
+
+    def _choice(self, alike: Iterable[str]) -> str:
+        return " or ".join(self._cards([card]) for card in alike)
 
     def _seats(self, seats: Iterable[int]) -> str:
         return " and ".join(self._names[seat] for seat in seats)

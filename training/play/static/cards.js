@@ -76,12 +76,16 @@ function cardFace(card) {
 }
 
 /** A card small enough to stand in a line of text. */
-function chip(card, mark = null) {
+const chip = (card, mark = null) => anyOf([card], mark);
+
+/** Cards that play alike, which share a suit, as one chip. */
+function anyOf(cards, mark = null) {
+  const label = { role: "img", "aria-label": cards.map(spoken).join(" or ") };
   return html(
     "span",
-    { class: ["chip", colourOf(card), mark], role: "img", "aria-label": spoken(card), "data-card": card },
-    rankText(card[0]),
-    svg("svg", { viewBox: "-10 -10 20 20" }, pip(card[1], 0, 0, 20)),
+    { class: ["chip", colourOf(cards[0]), mark], ...label, "data-card": cards.join(" ") },
+    cards.map(([rank]) => rankText(rank)).join(" "),
+    svg("svg", { viewBox: "-10 -10 20 20" }, pip(cards[0][1], 0, 0, 20)),
   );
 }
 

@@ -11,7 +11,7 @@ function fill(node, attributes, children) {
     else if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
     else node.setAttribute(name, Array.isArray(value) ? value.filter(Boolean).join(" ") : value);
   }
-  node.replaceChildren(...children.flat(2).filter((child) => child !== false && child != null));
+  node.replaceChildren(...children.flat(Infinity).filter((child) => child !== false && child != null));
   return node;
 }
 
@@ -23,11 +23,25 @@ function svg(tag, attributes = {}, ...children) {
   return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
+/** An element that would look the same is left alone: it keeps its focus, and is not read out again. */
 function show(id, ...children) {
-  fill(byId(id), {}, children);
+  const [node, wanted] = [byId(id), fill(byId(id).cloneNode(), {}, children)];
+  if (!node.isEqualNode(wanted)) node.replaceChildren(...wanted.childNodes);
 }
 
-/** Whether a key press is the page's to handle, and not the browser's or a menu's. */
+const quiet = (...text) => html("p", { class: "quiet" }, ...text);
+
+/** Whether a key press is the page's to handle, and not the browser's, a field's or a dialog's. */
 function isPlainKey(event) {
-  return !(event.ctrlKey || event.metaKey || event.altKey || event.target.closest("select"));
+  return !(event.ctrlKey || event.metaKey || event.altKey || event.target.closest("[type=number], dialog"));
+}
+
+/** The server's JSON, with the answer's `status`. Any failure has an `error` to show. */
+async function ask(path, options = {}) {
+  try {
+    const response = await fetch(path, options);
+    return { status: response.status, ...(await response.json()) };
+  } catch {
+    return { status: 0, error: "The server does not answer. Is the hearts command still running?" };
+  }
 }

@@ -3,58 +3,71 @@
 
 const ME = 0;
 const PAUSES_AFTER_TRICK = 2.5;
+const RESULT_PAUSE = 500; // Milliseconds in which a doubled press cannot skip a hand's result.
+
+// What a reload must not drop. The cards picked for a pass hold only under their ticket.
+const kept = JSON.parse(sessionStorage.getItem("table")) ?? {};
 
 let state = null; // The server's last answer.
-let scene = null; // What is on the table: during a run of opponents' moves, not yet the present.
+let scene = null; // What is on the table.
 let drawn = null;
 let busy = true;
 let chosen = []; // For the pass.
-let hinting = false;
+let hinting = kept.hinting ?? false;
 let advice = null;
 let complaint = "";
-let cursor = null; // The card that the keyboard is on.
+let cursor = null; // The card that the keyboard is on. After a move it is on none.
 
 const myTurn = () => !busy && scene.turn === ME;
+const agentsTurn = () => scene.turn !== ME && scene.turn !== null && !state.failure;
 const cardButtons = () => [...byId("hand").children];
+const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));
 
 function setBusy(value) {
   busy = value;
   document.body.dataset.waitsFor = busy ? "opponents" : "you";
 }
 
-async function request(path, cards = null) {
-  const post = cards && { method: "POST", body: JSON.stringify({ ticket: state.ticket, cards }) };
-  try {
-    const response = await fetch(path, post ?? {});
-    return { status: response.status, ...(await response.json()) };
-  } catch {
-    return { status: 0, error: "The server does not answer. Is hearts play still running?" };
-  }
+function post(path, cards = []) {
+  return ask(path, { method: "POST", body: JSON.stringify({ ticket: state.ticket, cards, stepwise: true }) });
 }
 
-/** Load or change the match, and show what follows one scene at a time. */
-async function act(path, cards = null) {
-  setBusy(true);
-  let answer = await request(path, cards);
+/** Take the server's answer as the table. False if it is a complaint instead. */
+async function accept(answer) {
   complaint = answer.error ?? "";
   if (answer.status === 409) {
-    complaint = "The game had moved on, perhaps in another tab. This is the table now.";
-    answer = await request("state");
+    answer = await ask("state");
+    complaint = answer.error ?? "The game had moved on, perhaps in another tab. This is the table now.";
   }
   if (answer.scenes) {
-    [state, chosen, advice] = [answer, [], null];
-    for (scene of state.scenes.slice(0, -1)) {
-      draw();
-      const pauses = trickNews(state.setting, scene) ? PAUSES_AFTER_TRICK : 1;
-      await new Promise((resume) => setTimeout(resume, pauses * byId("pace").value));
-    }
-    scene = state.scenes.at(-1);
+    chosen = !state && answer.ticket === kept.ticket ? kept.chosen : [];
+    if (!state) [cursor] = sortedForHand(answer.scenes[0].hands[ME].legal);
+    [state, advice] = [answer, null];
   }
+  scene = state?.scenes.at(-1);
+  return Boolean(answer.scenes);
+}
+
+/** Wait for an answer, and then ask for the opponents' moves one at a time. */
+async function follow(answering) {
+  setBusy(true);
+  const playing = Boolean(state) && scene.turn !== null;
+  let accepted = await accept(await answering);
   if (!state) return show("status", complaint);
+  while (accepted && agentsTurn()) {
+    draw();
+    const pauses = scene.passing ? 0 : trickNews(state.setting, scene) ? PAUSES_AFTER_TRICK : 1;
+    const [answer] = await Promise.all([post("step"), pause(pauses * byId("pace").value)]);
+    accepted = await accept(answer);
+  }
+  if (playing && scene.turn === null) {
+    draw();
+    await pause(RESULT_PAUSE);
+  }
   setBusy(false);
   draw();
   if (scene.turn === null) byId("go").focus({ preventScroll: true });
-  if (answer.scenes) await advise();
+  if (accepted) await advise();
 }
 
 async function advise() {
@@ -62,18 +75,29 @@ async function advise() {
   if (!hinting || !myTurn() || passIsFull) return;
   const question = () => `${state.ticket} ${chosen} ${hinting} ${busy}`;
   const asked = question();
-  const answer = await request("hint", chosen);
+  const answer = await post("hint", chosen);
   if (asked !== question()) return;
-  if (answer.status === 409) return act("state");
+  if (answer.status === 409) return follow(answer);
   if (answer.error) complaint = answer.error;
   else advice = answer;
+  draw();
+}
+
+function play(card) {
+  follow(post("move", [card]));
+  const hand = scene.hands[ME];
+  if (!hand.legal.includes(card)) return;
+  // The server may still be working on a hint, so the card does not wait for its answer.
+  const hands = scene.hands.with(ME, { ...hand, cards: hand.cards.filter((held) => held !== card), legal: [] });
+  scene = { ...scene, hands, trick: [...scene.trick, { seat: ME, card }] };
+  [advice, complaint] = [null, ""];
   draw();
 }
 
 function choose(card) {
   if (!myTurn()) return;
   cursor = card;
-  if (!scene.passing) return act("move", [card]);
+  if (!scene.passing) return play(card);
   complaint = "";
   if (chosen.includes(card)) chosen = chosen.filter((other) => other !== card);
   else if (chosen.length < state.setting.pass_count) chosen.push(card);
@@ -86,8 +110,29 @@ function choose(card) {
 
 function goOn() {
   if (busy) return;
-  if (scene.passing) act("move", chosen);
-  else act("next", []);
+  cursor = null;
+  if (scene.passing) follow(post("move", chosen));
+  else if (scene.over) byId("leaving").showModal();
+  else follow(post("next"));
+}
+
+function newMatch() {
+  byId("leaving").close();
+  follow(post("next"));
+}
+
+async function save() {
+  const response = await fetch("record").catch(() => null);
+  if (response?.ok) {
+    const href = URL.createObjectURL(await response.blob());
+    html("a", { href, download: "hearts-game.jsonl" }).click();
+    [complaint, state.unsaved] = ["", false];
+  } else {
+    complaint = `Nothing was saved. ${(await ask("record")).error}`;
+  }
+  byId("leaving").close();
+  draw();
+  return response?.ok;
 }
 
 function toggleHint() {
@@ -105,75 +150,94 @@ function withChips(message) {
 function news() {
   const { setting } = state;
   if (complaint) return withChips(complaint);
-  if (!busy && state.failure) return state.failure;
+  if (state.failure) return state.failure;
+  const thinking = agentsTurn() && ` ${setting.names[scene.turn]} is thinking…`;
   if (scene.passing) {
-    return `Choose ${counted(setting.pass_count, "card")} to pass to ${passTarget(setting, scene, ME)}.`;
+    return thinking || `Choose ${counted(setting.pass_count, "card")} to pass to ${passTarget(setting, scene, ME)}.`;
   }
   const { received } = scene.hands[ME];
   const giver = setting.names.at(-scene.pass_offset);
   const justReceived = received.length > 0 && !scene.last_trick;
   return [
-    justReceived ? [`${giver} passed you `, ...chips(received), "."] : trickNews(setting, scene),
+    justReceived ? [`${giver} passed you `, chips(received), "."] : trickNews(setting, scene),
+    thinking,
     myTurn() && (scene.trick.length ? " Your turn." : " Your lead."),
   ];
 }
 
 function draw() {
   const { setting, sheet } = state;
-  const hand = scene.hands[ME];
   const focused = document.activeElement;
+  sessionStorage.setItem("table", JSON.stringify({ ticket: state.ticket, chosen, hinting }));
   show("title", `${setting.title}, against `, html("bdi", {}, state.agent));
   // Only a card that has just been played slides in, not one that is merely drawn again.
-  byId("table").classList.toggle("moving", scene !== drawn);
-  drawn = scene;
+  const cardsPlayed = setting.names.length * sum(scene.seats.map((seat) => seat.tricks)) + scene.trick.length;
+  byId("table").classList.toggle("moving", cardsPlayed !== drawn);
+  drawn = cardsPlayed;
   drawTable(setting, scene, ME);
-  drawHand(hand, { raised: chosen, advice, onChoose: choose });
+  drawHand(scene.hands[ME], { raised: chosen, advice, onChoose: choose });
   drawSheet(setting, sheet, scene);
   drawResult(setting, sheet, scene);
   show("status", news());
-  byId("status").classList.toggle("complaint", Boolean(complaint || (!busy && state.failure)));
-  show("advice", advice ? adviceView(advice) : html("p", { class: "quiet" }, "Shown when you have a card to choose."));
-  byId("advice-panel").hidden = !hinting;
+  byId("status").classList.toggle("complaint", Boolean(complaint || state.failure));
+  show("advice", advice ? adviceView(advice) : quiet("Shown when you have a card to choose."));
+  drawControls();
+  placeFocus(focused);
+}
+
+function drawControls() {
+  const { setting } = state;
+  byId("advice-panel").hidden = !hinting || scene.turn === null;
   byId("hint").setAttribute("aria-pressed", hinting);
   byId("hint").hidden = scene.turn === null;
   byId("save").disabled = scene.finished === 0;
+  byId("unsaved").hidden = byId("save-first").hidden = !state.unsaved;
 
   const go = byId("go");
-  go.hidden = !scene.passing && scene.turn !== null;
+  go.hidden = scene.turn !== null && !(scene.passing && scene.turn === ME);
   go.disabled = scene.passing && chosen.length !== setting.pass_count;
-  go.textContent = scene.passing ? passDirection(setting, scene) : scene.winners?.length ? "New match" : "Next hand";
+  go.textContent = scene.passing ? passDirection(setting, scene) : scene.over ? "New match" : "Next hand";
+}
 
-  // The hand is one tab stop. Redrawing it, or hiding a button, must not lose the keyboard's place.
-  const stop = [cursor, ...sortedForHand(hand.legal)].find((card) => hand.cards.includes(card));
-  const current = cardButtons().find((button) => button.dataset.card === stop);
-  for (const button of cardButtons()) button.tabIndex = button === current ? 0 : -1;
+/**
+ * The hand is one tab stop. Redrawing it, or hiding a button, must not lose the keyboard's place.
+ * After a move that place is the hand itself, so that a doubled press plays no card.
+ */
+function placeFocus(focused) {
+  const stop = cardButtons().find((button) => button.dataset.card === cursor) ?? byId("hand");
+  for (const element of [byId("hand"), ...cardButtons()]) element.tabIndex = element === stop ? 0 : -1;
   if (focused === document.body || !focused.isConnected || focused.hidden || focused.disabled) {
-    current?.focus({ preventScroll: true });
+    stop.focus({ preventScroll: true });
   }
 }
 
+/** From no card, go to the first legal one in that direction. */
 function moveCursor(step) {
-  const buttons = cardButtons();
-  const at = buttons.findIndex((button) => button.dataset.card === (document.activeElement.dataset.card ?? cursor));
-  const next = buttons.at((Math.max(at, step < 0 ? 0 : -1) + step) % buttons.length);
-  if (!next) return;
-  cursor = next.dataset.card;
-  for (const button of buttons) button.tabIndex = button === next ? 0 : -1;
-  next.focus();
+  const { cards, legal } = scene.hands[ME];
+  const row = sortedForHand(cards);
+  const at = row.indexOf(cursor);
+  cursor = at < 0 ? sortedForHand(legal.length ? legal : cards).at(step < 0 ? -1 : 0) : row.at((at + step) % row.length);
+  placeFocus(document.body);
 }
 
 // The second click of a double click, or a held key, would land on whatever came next.
 addEventListener("click", (event) => event.detail > 1 && event.stopPropagation(), true);
 addEventListener("keydown", (event) => {
-  if (!isPlainKey(event)) return;
   if (event.repeat && event.key === "Enter") event.preventDefault();
-  if (event.key === "ArrowLeft") moveCursor(-1);
-  if (event.key === "ArrowRight") moveCursor(1);
+  if (!isPlainKey(event) || !scene) return;
+  const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+  if (step) {
+    event.preventDefault();
+    moveCursor(step);
+  }
   if (event.key.toLowerCase() === "h" && !event.repeat) toggleHint();
 });
 byId("go").addEventListener("click", goOn);
 byId("hint").addEventListener("click", toggleHint);
-byId("save").addEventListener("click", () => html("a", { href: "record", download: "" }).click());
+byId("save").addEventListener("click", save);
+byId("stay").addEventListener("click", () => byId("leaving").close());
+byId("save-first").addEventListener("click", async () => (await save()) && newMatch());
+byId("new-match").addEventListener("click", newMatch);
 byId("pace").addEventListener("change", (event) => history.replaceState(null, "", `#pace=${event.target.selectedOptions[0].text}`));
 for (const option of byId("pace").options) option.selected ||= location.hash === `#pace=${option.text}`;
-act("state");
+follow(ask("state"));

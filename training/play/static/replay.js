@@ -46,7 +46,7 @@ function draw() {
   drawSheet(setting, sheet, scene);
   drawResult(setting, sheet, scene);
   show("status", news(scene));
-  show("advice", move?.advice ? adviceView(move.advice, move.card) : html("p", { class: "quiet" }, "No move to judge here."));
+  show("advice", move?.advice ? adviceView(move.advice, move.card) : quiet("No move to judge here."));
   byId("position").value = position;
   byId("position").setAttribute("aria-valuetext", moment(scene));
 }

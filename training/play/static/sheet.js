@@ -1,64 +1,68 @@
 // Drawing the numbers: the score sheet, a hand's result and an agent's advice.
 "use strict";
 
+const SHEET_ROWS = 24;
+
+/** A column for each side. What was scored before the rows that fit stands in a row of its own. */
 function drawSheet(setting, sheet, scene) {
-  const lowest = Math.min(...scene.scores);
-  const heads = setting.initials.map((text, seat) => html("th", { scope: "col", title: setting.names[seat] }, text));
-  const rows = sheet.slice(0, scene.finished).map((row) =>
-    html(
-      "tr",
-      {},
-      html("th", { scope: "row" }, `${row.hand_number + 1}`),
-      row.points.map((points, seat) => html("td", {}, row.shooters.includes(seat) && moon("Shot the moon"), `${points}`)),
-    ),
+  const totals = scene.scores.slice(0, setting.sides);
+  const hands = sheet.slice(Math.max(scene.finished - SHEET_ROWS, 0), scene.finished);
+  const before = totals.map((total, side) => total - sum(hands.map((hand) => hand.points[side])));
+  const line = (label, cell) => html("tr", {}, html("th", { scope: "row" }, label), totals.map((_, side) => cell(side)));
+  const head = (side) => {
+    const seats = setting.initials.filter((_, seat) => seat % setting.sides === side);
+    if (!hasTeams(setting)) return html("th", { scope: "col", title: setting.names[side] }, seats);
+    return html("th", { scope: "col" }, html("span", { class: `team team-${side}` }, teamName(side)), html("small", {}, seats.join(", ")));
+  };
+  const rows = hands.map(({ hand_number, points, shooters }) =>
+    line(`${hand_number + 1}`, (side) => html("td", {}, shooters.includes(side) && moon("Shot the moon"), `${points[side]}`)),
   );
-  const totals = scene.scores.map((total) => html("td", { class: scene.finished > 0 && total === lowest && "leading" }, `${total}`));
+  const start = before.some(Boolean) && line(scene.finished > SHEET_ROWS ? "Before" : "Start", (side) => html("td", {}, `${before[side]}`));
+  const leads = (side) => scene.finished > 0 && totals[side] === Math.min(...totals);
   show(
     "sheet",
     html(
       "table",
       {},
-      html("thead", {}, html("tr", {}, html("th", { scope: "col" }, "Hand"), heads)),
-      html("tbody", {}, rows),
-      html("tfoot", {}, html("tr", {}, html("th", { scope: "row" }, "Total"), totals)),
+      html("thead", {}, line("Hand", head)),
+      html("tbody", {}, start, rows),
+      html("tfoot", {}, line("Total", (side) => html("td", { class: leads(side) && "leading" }, `${totals[side]}`))),
     ),
   );
 }
 
 /** The result stands where the hand was, so that the last trick stays in sight. */
 function drawResult(setting, sheet, scene) {
-  byId("result").hidden = scene.turn !== null;
   if (scene.turn !== null) return show("result");
   const row = sheet[scene.finished - 1];
   const headline = scene.winners.length
     ? `${nameList(setting, scene.winners)} won`
     : `Hand ${row.hand_number + 1} is over`;
-  const seats = row.points.map((points, seat) =>
+  const sides = row.points.slice(0, setting.sides).map((points, side) =>
     html(
       "li",
-      { class: scene.winners.includes(seat) && "won" },
-      html("span", {}, setting.names[seat]),
+      { class: scene.winners.includes(side) && "won" },
+      html("span", {}, hasTeams(setting) ? teamName(side) : setting.names[side]),
       html("b", {}, signed(points)),
-      `total ${scene.scores[seat]}`,
+      html("span", {}, `total ${scene.scores[side]}`),
     ),
   );
   show(
     "result",
     html("h2", {}, headline),
     row.shooters.length > 0 && html("p", { class: "shot" }, moon("Moon"), ` ${nameList(setting, row.shooters)} shot the moon!`),
-    html("ul", {}, seats),
+    html("ul", {}, sides),
     row.aside.length > 0 && html("p", {}, "Set aside: ", chips(row.aside)),
   );
 }
 
-/** The likeliest cards, and the `played` one wherever it ranks. */
+/** The likeliest choices, and that of the `played` card wherever it ranks. */
 function adviceView(advice, played = null) {
-  const ranked = Object.entries(advice.shares);
-  if (!advice.graded) return html("p", {}, "It would choose ", chip(ranked[0][0]), ". It gives no probabilities.");
-  const bars = ranked
-    .filter(([card], rank) => rank < 5 || card === played)
-    .map(([card, share]) =>
-      html("li", { class: card === played && "played" }, chip(card), html("i", { "--share": share }), percent(share)),
+  if (!advice.graded) return html("p", {}, "It would choose ", anyOf(advice.choices[0].cards), ". It gives no probabilities.");
+  const bars = advice.choices
+    .filter(({ cards }, rank) => rank < 5 || cards.includes(played))
+    .map(({ cards, share }) =>
+      html("li", { class: cards.includes(played) && "played" }, anyOf(cards), html("i", { "--share": share }), percent(share)),
     );
   const value = advice.value !== null && html("b", {}, signed(Number(advice.value.toFixed(1))));
   return [value && html("p", {}, "Expected margin in this hand: ", value), html("ol", { class: "bars" }, bars)];

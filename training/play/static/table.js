@@ -31,7 +31,7 @@ function facts(setting, scene) {
 
 function seatPanel(setting, scene, seat, nearest, place) {
   const { holds, points, tricks, taken, may_shoot } = scene.seats[seat];
-  const teams = setting.sides < setting.names.length;
+  const teams = hasTeams(setting);
   const side = seat % setting.sides;
   const open = scene.hands[seat];
   const mark = (card) => (card === scene.move?.card ? "next" : open.received.includes(card) && "received");
@@ -52,12 +52,13 @@ function seatPanel(setting, scene, seat, nearest, place) {
       may_shoot && scene.turn !== null && moon("Has every penalty card taken so far"),
     ),
     setting.occupants?.[seat] && html("bdi", { class: "occupant", title: setting.occupants[seat] }, setting.occupants[seat]),
-    teams && html("span", { class: `team team-${side}` }, `Team ${"ABC"[side]}`),
     html(
       "p",
       { class: "tally" },
-      html("b", { class: points > 0 && "penalty" }, counted(points, "point")),
-      html("span", {}, counted(tricks, "trick")),
+      teams
+        ? html("b", { class: `team team-${side}` }, `${teamName(side)}: ${counted(points, "point")}`)
+        : html("b", { class: points > 0 && "penalty" }, counted(points, "point")),
+      html("span", {}, counted(tricks, teams ? "own trick" : "trick")),
     ),
     seat !== nearest && cards,
     html("div", { class: "taken", role: "group", "aria-label": "Cards taken" }, chips(taken)),
@@ -78,7 +79,7 @@ function trickArea(setting, scene, placeOf) {
 }
 
 function lastTrick(setting, trick) {
-  if (!trick) return html("p", { class: "quiet" }, "None yet in this hand.");
+  if (!trick) return quiet("None yet in this hand.");
   const plays = trick.plays.map(({ seat, card }) =>
     html("li", { class: seat === trick.winner && "won" }, chip(card), setting.initials[seat]),
   );
@@ -87,16 +88,19 @@ function lastTrick(setting, trick) {
 
 /**
  * Draw the nearest hand. With `onChoose` its cards are buttons. `raised` cards stand proud, and
- * with `advice` each legal card is labelled.
+ * with `advice` each choice is labelled: one band runs over the cards that play alike.
  */
 function drawHand(hand, { raised = [], advice = null, onChoose = null }) {
   const slots = sortedForHand(hand.cards).map((card) => {
     const legal = hand.legal.includes(card);
     const illegal = hand.legal.length > 0 && !legal;
     const received = hand.received.includes(card);
-    const share = advice?.shares[card];
-    const label = advice?.graded ? share !== undefined && percent(share) : share === 1 && "pick";
-    const notes = [received && "received", illegal && "not allowed", raised.includes(card) && "chosen", label];
+    const choice = advice?.choices.find(({ cards }) => cards.includes(card));
+    const best = choice === advice?.choices[0];
+    const label = choice && (advice.graded ? percent(choice.share) : best && "pick");
+    const last = choice?.cards.at(-1) === card;
+    const told = label && (choice.cards.length > 1 ? `${label} for ${choice.cards.length} cards that play alike` : label);
+    const notes = [received && "received", illegal && "not allowed", raised.includes(card) && "chosen", told];
     return html(
       onChoose ? "button" : "div",
       {
@@ -106,7 +110,7 @@ function drawHand(hand, { raised = [], advice = null, onChoose = null }) {
         onclick: onChoose && (() => onChoose(card)),
       },
       cardFace(card),
-      label && html("span", { class: ["share", share === Math.max(...Object.values(advice.shares)) && "best"] }, label),
+      label ? html("span", { class: [last ? "share" : "band", best && "best"], title: told }, last && label) : null,
     );
   });
   const columns = Math.max(slots.length, 1);

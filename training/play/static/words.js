@@ -1,9 +1,13 @@
 // The phrases that both pages use. `setting` and `scene` are made in scenes.py.
 "use strict";
 
+const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 const counted = (count, noun) => `${count} ${noun}${Math.abs(count) === 1 ? "" : "s"}`;
 const percent = (share) => (share > 0 && share < 0.005 ? "<1%" : `${Math.round(share * 100)}%`);
 const signed = (number) => (number > 0 ? `+${number}` : `${number}`.replace("-", "−"));
+
+const hasTeams = (setting) => setting.sides < setting.names.length;
+const teamName = (side) => `Team ${"ABC"[side]}`;
 
 function nameList(setting, seats) {
   return new Intl.ListFormat("en").format(seats.map((seat) => setting.names[seat]));
