@@ -13,7 +13,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from hearts_env.atomic import replacing_text
+from hearts_env.atomic import patiently, replacing_bytes, replacing_text
 from hearts_env.errors import InputError
 from hearts_env.textfile import open_text
 
@@ -108,28 +108,17 @@ def locked(folder: Path) -> Iterator[None]:
         lock.release()
 
 
-def write_atomically(path: Path, data: bytes) -> None:
-    partial = path.with_name(f".{path.name}.partial")
-    try:
-        with partial.open("wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
-
-
 def keep_checkpoint(folder: Path, hands: int, data: bytes, limit: int) -> None:
     """Add a checkpoint to the kept ones, and thin them so that they stay spread over the run."""
     if limit:
         (folder / KEPT).mkdir(exist_ok=True)
-        write_atomically(folder / KEPT / f"hands-{hands:012d}.safetensors", data)
+        with replacing_bytes(folder / KEPT / f"hands-{hands:012d}.safetensors") as file:
+            file.write(data)
     kept = kept_checkpoints(folder)
     while len(kept) > limit:
         marks = [0, *map(_hands_of, kept)]
         gaps = [after - before for before, after in zip(marks, marks[2:], strict=False)]
-        kept.pop(gaps.index(min(gaps)) if gaps else 0).unlink()
+        patiently(kept.pop(gaps.index(min(gaps)) if gaps else 0).unlink)
 
 
 def rewind(folder: Path, updates: int) -> None:

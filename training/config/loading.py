@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeAlias, get_args
 
-import yaml
 from pydantic import BaseModel, ValidationError
 
 from hearts_env.atomic import replacing_text
@@ -13,7 +12,7 @@ from hearts_env.errors import InputError, RulesError, brief, suggest
 from hearts_env.textfile import open_text
 
 from .schema import CONFIG_VERSION, Config
-from .yaml_text import MAX_DEPTH, Document, KeyPath, dotted, normal_key, parse_yaml, plain_value
+from .yaml_text import MAX_DEPTH, Document, KeyPath, as_yaml, dotted, normal_key, parse_yaml
 
 MAX_CHARACTERS = 100_000
 
@@ -44,7 +43,7 @@ def load_config(source: ConfigSource, overrides: Overrides = ()) -> Config:
     if isinstance(source, Config):
         source = source.to_dict()
     if isinstance(source, Mapping):
-        document = parse_yaml(_as_yaml(dict(source)), "the config", numbered=False)
+        document = parse_yaml(as_yaml(dict(source)), "the config", numbered=False)
     else:
         document = _read_file(_locate(os.fspath(source)))
     _check_kind(document)
@@ -63,31 +62,13 @@ def load_config(source: ConfigSource, overrides: Overrides = ()) -> Config:
 
 def save_config(config: Config, path: Path) -> None:
     with replacing_text(path) as file:
-        file.write(_as_yaml(config.to_dict()))
+        file.write(as_yaml(config.to_dict()))
 
 
 def override_texts(overrides: Overrides) -> list[str]:
     if isinstance(overrides, Mapping):
-        return [f"{key}={_as_yaml(value)}" for key, value in overrides.items()]
+        return [f"{key}={as_yaml(value)}" for key, value in overrides.items()]
     return [overrides] if isinstance(overrides, str) else list(overrides)
-
-
-class _Dumper(yaml.SafeDumper):
-    def represent_text(self, text: str) -> yaml.Node:
-        # Our reader would take an unquoted 1e3 for a number.
-        style = None if plain_value(text) == text else "'"
-        return self.represent_scalar("tag:yaml.org,2002:str", text, style)
-
-
-_Dumper.add_representer(str, _Dumper.represent_text)
-_Dumper.add_multi_representer(Path, lambda dumper, path: dumper.represent_text(str(path)))
-
-
-def _as_yaml(value: Any) -> str:
-    try:
-        return yaml.dump(value, Dumper=_Dumper, sort_keys=False, allow_unicode=True)
-    except yaml.YAMLError as error:
-        raise InputError(f"a config holds only plain values: {error}") from None
 
 
 def _locate(name: str) -> Path:
@@ -107,9 +88,7 @@ def _read_file(path: Path) -> Document:
         text = file.read(MAX_CHARACTERS + 1)
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"{path}: a config has at most {MAX_CHARACTERS:,} characters")
-    document = parse_yaml(text, str(path))
-    document.places.setdefault((), str(path))
-    return document
+    return parse_yaml(text, str(path))
 
 
 def _check_kind(document: Document) -> None:
@@ -129,29 +108,33 @@ def _apply(document: Document, override: str) -> None:
     parts = key.strip().split(".")
     if not equals or not all(parts) or len(parts) > MAX_DEPTH or len(text) > MAX_CHARACTERS:
         raise InputError(f"{source} is not of the form key=value, as in budget.seconds=60")
-    value = parse_yaml(text, source, numbered=False).value
-    section: Any = document.value
     path: KeyPath = ()
     for part in parts:
-        if path:
-            if isinstance(section, dict) and section.get(path[-1]) is None:
-                section[path[-1]] = {}
-                document.places[path] = source
-            section = section[path[-1]]
-        path = (*path, _step(section, part, path, source))
-        if path in _RIVALS and value is not None:
-            section.pop(_RIVALS[path], None)
-    section[path[-1]] = value
-    kept = {at: place for at, place in document.places.items() if at[: len(path)] != path}
-    document.places = kept | {path: source}
+        path = (*path, normal_key(part, path))
+        document.places[path] = source
+    change = parse_yaml(text, source, numbered=False, at=path)
+    for part in reversed(path):
+        change.value = {part: change.value}
+    document.places |= change.places
+    document.value = _merged(document.value, change.value, (), document.places, len(path))
 
 
-def _step(section: Any, part: str, path: KeyPath, source: str) -> str | int:
-    if isinstance(section, dict):
-        return normal_key(part, path)
-    if isinstance(section, list) and part in map(str, range(len(section))):
-        return int(part)
-    raise InputError(f"{source}: {dotted(path)} has no part {brief(part)}")
+def _merged(old: Any, new: Any, path: KeyPath, places: dict[KeyPath, str], depth: int) -> Any:
+    """`old` with `new` laid over it, key by key down to `depth`. A number picks from a list."""
+    if len(path) == depth:
+        return new
+    old = {} if old is None else old
+    for key, value in new.items():
+        at = (*path, key)
+        if isinstance(old, list) and key in map(str, range(len(old))):
+            old[int(key)] = _merged(old[int(key)], value, at, places, depth)
+        elif isinstance(old, dict):
+            old[key] = _merged(old.get(key), value, at, places, depth)
+            if at in _RIVALS and value is not None and _RIVALS[at] not in new:
+                old.pop(_RIVALS[at], None)
+        else:
+            raise InputError(f"{places[at]}: {dotted(path)} has no part {brief(key)}")
+    return old
 
 
 def _describe(problem: Any, document: Document) -> tuple[KeyPath, str]:
@@ -162,7 +145,7 @@ def _describe(problem: Any, document: Document) -> tuple[KeyPath, str]:
         keys = range(len(value)) if isinstance(value, list) else value
         if not isinstance(keys, dict | range) or part not in keys:
             break
-        path, value = (*path, part), value[part]
+        path, value = (*path, str(part)), value[part]
     cause = problem.get("ctx", {}).get("error")
     if isinstance(cause, RulesError) and isinstance(value, dict) and cause.option in value:
         path = (*path, cause.option)
@@ -200,7 +183,7 @@ def known_keys(
 
 
 def _nearest_key(path: KeyPath) -> str:
-    *section, word = (part for part in path if isinstance(part, str))
+    section, word = [part for part in path[:-1] if not part.isdigit()], path[-1]
     keys = [*known_keys(), ("game", "variant"), ("game", "players")]
     for key in keys:
         if key[-1] == word:  # The right key in the wrong section.

@@ -1,25 +1,30 @@
 """YAML as people type it, within limits, with the line of every key."""
 
+import io
 import re
 from dataclasses import dataclass, field
+from pathlib import PurePath
 from typing import Any, TypeAlias
 
-import yaml
+from ruamel.yaml import YAML, MappingNode, Node, SafeRepresenter, ScalarNode, YAMLError
+from ruamel.yaml.composer import MaxDepthExceededError
 
+from hearts_env.checks import parse_scalar
 from hearts_env.errors import InputError, brief
 
 MAX_DEPTH = 20
 MAX_VALUES = 20_000  # With aliases expanded.
 
-KeyPath: TypeAlias = tuple[str | int, ...]
+KeyPath: TypeAlias = tuple[str, ...]
 
-_INTEGER = re.compile(r"[-+]?\d[\d_]{0,60}", re.ASCII)
-_NUMBER = re.compile(r"[-+]?(\d[\d_]*(\.[\d_]*)?|\.\d[\d_]*)(e[-+]?\d+)?", re.ASCII)
-_WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
-_NOT_FINITE = {".nan": "nan", ".inf": "inf", "+.inf": "inf", "-.inf": "-inf"}
-# Word processors and web pages put these where plain characters were meant.
-_LOOKALIKES = str.maketrans({"\u00a0": " ", "\u2212": "-", "\u200b": None})
+_NOT_FINITE = re.compile(r"[-+]?(\.?)(inf|nan|infinity)", re.I)
 _CURLY_QUOTES = ("“”", "‘’")
+# Editors and web pages leave these where plain characters were meant.
+_LOOKALIKES = str.maketrans({"\u00a0": " ", "\t": " ", "\u2212": "-", "\u200b": None})
+_LAYOUT = re.compile(
+    r"""(?P<kept>(?<!\w)(".*?"|'.*?')|^ *\t(?![ \t]*(#|$)))|[\t\u00a0\u200b]|\u2212(?=\s)""", re.M
+)
+_TIGHT_KEY = re.compile(r"""(?<!\w)(?:".*?"|'.*?')|(?<=[{,])(\s*\w+:)(?=[\[{,}])""")
 
 
 @dataclass
@@ -32,59 +37,52 @@ class Document:
 
 def plain_value(text: str) -> Any:
     """An unquoted value. Unlike YAML 1.1, `3e-4` is a number, `off` a word and `010` ten."""
-    word = text.lower()
-    if word in _WORDS:
-        return _WORDS[word]
-    if _INTEGER.fullmatch(word):
-        return int(word.replace("_", ""))
-    if _NUMBER.fullmatch(word) or word in _NOT_FINITE:
-        return float(_NOT_FINITE.get(word, word).replace("_", ""))
-    if len(text) > 1 and text[0] + text[-1] in _CURLY_QUOTES:
-        return text[1:-1]
-    return text
+    if text.lower() in ("null", "~", ""):
+        return None
+    if word := _NOT_FINITE.fullmatch(text):  # YAML spells these numbers with a dot.
+        return parse_scalar(text.replace(".", "")) if word[1] else text
+    if re.fullmatch(r"[-+]?\.?\d[\d_.]*", text) and text.count(".") < 2:
+        text = text.replace("_", "")
+    return text[1:-1] if text[0] + text[-1] in _CURLY_QUOTES else parse_scalar(text)
 
 
-def parse_yaml(text: str, source: str, numbered: bool = True) -> Document:
-    reader = _Reader(source, numbered)
-    try:
-        root = _Composer(text.translate(_LOOKALIKES)).get_single_node()
-    except yaml.MarkedYAMLError as error:
-        mark = error.problem_mark or error.context_mark
-        problem = f"{error.context}, {error.problem}" if error.context else str(error.problem)
+def parse_yaml(text: str, source: str, numbered: bool = True, at: KeyPath = ()) -> Document:
+    """`at` is the key whose value the text is. Only nodes are built, so no tag runs any code."""
+    reader, yaml = _Reader(source, numbered), YAML(typ="base", pure=True)
+    yaml.max_depth = MAX_DEPTH
+    text = _LAYOUT.sub(lambda found: found["kept"] or found[0].translate(_LOOKALIKES), text)
+    try:  # YAML 1.2 wants a space after the colon in {a:[1]}.
+        root = yaml.compose(_TIGHT_KEY.sub(lambda found: found[0] + " " * bool(found[1]), text))
+    except (YAMLError, ValueError, OverflowError, AssertionError) as error:
+        problem = getattr(error, "problem", None) or str(error).splitlines()[0]
+        if isinstance(error, MaxDepthExceededError):
+            problem = f"nested more than {MAX_DEPTH} deep"
         hint = "; indent with spaces, not tabs" if "'\\t'" in problem else ""
-        raise InputError(f"{reader.place(mark)}: not valid YAML: {problem}{hint}") from None
-    except (yaml.YAMLError, ValueError, OverflowError) as error:
-        raise InputError(f"{source}: not valid YAML: {str(error).splitlines()[0]}") from None
-    return Document(root and reader.read(root, ()), reader.places)
+        place = reader.place(getattr(error, "problem_mark", None))
+        raise InputError(f"{place}: not valid YAML: {problem}{hint}") from None
+    return Document(root and reader.read(root, at), {at: source} | reader.places)
 
 
-class _Composer(yaml.BaseLoader):
-    """Builds nodes only, so no tag can construct an object."""
+def as_yaml(value: Any) -> str:
+    """Written as YAML 1.1, whose rules for quotes and numbers suit readers of either version."""
+    yaml, text = YAML(typ="safe", pure=True), io.StringIO()
+    yaml.Representer, yaml.version, yaml.default_flow_style = _Representer, (1, 1), False
+    yaml.sort_base_mapping_type_on_output, yaml.width = False, 100_000  # type: ignore[assignment]
+    try:
+        yaml.dump(value, text)
+    except YAMLError as error:
+        raise InputError(f"a config holds only plain values: {error}") from None
+    return text.getvalue().removeprefix("%YAML 1.1\n---").lstrip()
 
-    depth = 0
 
-    def compose_node(self, parent: Any, index: Any) -> Any:
-        self.depth += 1
-        if self.depth > MAX_DEPTH:
-            raise yaml.MarkedYAMLError(
-                problem=f"nested more than {MAX_DEPTH} deep", problem_mark=self.get_mark()
-            )
-        node = super().compose_node(parent, index)
-        self.depth -= 1
-        return node
+class _Representer(SafeRepresenter):
+    def represent_text(self, text: str) -> Node:
+        reads_back = plain_value(text) == text == text.translate(_LOOKALIKES)
+        return self.represent_scalar("tag:yaml.org,2002:str", text, None if reads_back else '"')
 
-    def scan_to_next_token(self) -> None:
-        super().scan_to_next_token()
-        # PyYAML refuses a tab even after a value, where editors leave them unseen.
-        while self.peek() == "\t":
-            length = 1
-            while self.peek(length) in " \t":
-                length += 1
-            indents = self.allow_simple_key and not self.flow_level
-            if indents and self.peek(length) not in "#\r\n\0":
-                return
-            self.forward(length)
-            super().scan_to_next_token()
+
+_Representer.add_representer(str, _Representer.represent_text)
+_Representer.add_multi_representer(PurePath, lambda self, path: self.represent_text(str(path)))
 
 
 class _Reader:
@@ -95,7 +93,7 @@ class _Reader:
     def place(self, mark: Any) -> str:
         return f"{self.source}, line {mark.line + 1}" if self.numbered and mark else self.source
 
-    def read(self, node: yaml.Node, path: KeyPath) -> Any:
+    def read(self, node: Node, path: KeyPath) -> Any:
         place = self.places.setdefault(path, self.place(node.start_mark))
         self.values += 1
         if self.values > MAX_VALUES or len(path) > MAX_DEPTH:
@@ -103,22 +101,19 @@ class _Reader:
                 f"{place}: with its aliases expanded, it has more than {MAX_VALUES:,} values "
                 f"or {MAX_DEPTH} levels"
             )
-        if not re.fullmatch(r"tag:yaml.org,2002:(str|seq|map)", node.tag):
+        if node.ctag.handle and node.ctag.suffix not in ("str", "seq", "map"):
             raise InputError(f"{place}: YAML tags such as {brief(node.tag)} are not supported")
-        if isinstance(node, yaml.ScalarNode):
+        if isinstance(node, ScalarNode):
             return node.value if node.style else plain_value(node.value)
-        if isinstance(node, yaml.SequenceNode):
-            return [self.read(item, (*path, index)) for index, item in enumerate(node.value)]
-        return self._mapping(node, path)
-
-    def _mapping(self, node: yaml.Node, path: KeyPath) -> dict[str, Any]:
+        if not isinstance(node, MappingNode):
+            return [self.read(item, (*path, str(index))) for index, item in enumerate(node.value)]
         merged: dict[str, Any] = {}
         mapping: dict[str, Any] = {}
         for key_node, value_node in node.value:
             place = self.place(key_node.start_mark)
-            if not isinstance(key_node, yaml.ScalarNode):
+            if not isinstance(key_node, ScalarNode):
                 raise InputError(f"{place}: a key must be a plain word")
-            if key_node.value == "<<" and isinstance(value_node, yaml.MappingNode):
+            if key_node.value == "<<" and isinstance(value_node, MappingNode):
                 merged |= self.read(value_node, path)
                 continue
             key = normal_key(key_node.value, path)
@@ -136,4 +131,4 @@ def normal_key(key: str, path: KeyPath) -> str:
 
 
 def dotted(path: KeyPath) -> str:
-    return ".".join(str(part)[:60] for part in path)
+    return ".".join(part[:60] for part in path)

@@ -8,12 +8,13 @@ from typing import Any
 import torch
 
 from hearts_env.agents.names import Entrant, resolve
+from hearts_env.atomic import replacing_bytes
 
 from ..errors import Interrupted, TrainingError
 from ..evaluation import evaluate
 from ..learning.learner import Learner
 from ..policy.agent import NetworkAgent
-from ..runs import LATEST, METRICS_VERSION, keep_checkpoint, write_atomically
+from ..runs import LATEST, METRICS_VERSION, keep_checkpoint
 from .cluster import Cluster
 from .job import Job
 from .logs import MetricsLog, ProgressDisplay
@@ -94,7 +95,8 @@ class Bookkeeper:
             # The metrics must never end before the checkpoint that a resumed run starts from.
             self._log.make_durable()
             checkpoint = learner.checkpoint()
-            write_atomically(self._folder / LATEST, checkpoint.to_bytes())
+            with replacing_bytes(self._folder / LATEST) as file:
+                file.write(checkpoint.to_bytes())
             if hands := learner.progress.hands:
                 weights = checkpoint.weights_only().to_bytes()
                 keep_checkpoint(self._folder, hands, weights, learner.config.checkpoint.keep)
