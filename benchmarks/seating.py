@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from hearts_env import Batch, Views, load_agent
+from hearts_env import Batch, load_agent
 from training import evaluate
 
 from .common import print_table
@@ -26,7 +26,7 @@ def plain_margins(agent: str, opponent: str, seatings: tuple[str, ...], hands: i
         for side, player in enumerate(players):
             tables = np.flatnonzero(~batch.done & (ours[np.arange(hands), turn] == side))
             if len(tables):
-                waiting = Views.of(*(views[table] for table in tables.tolist()))
+                waiting = views[tables]
                 cards[tables] = player.act_batch(waiting, dice.integers(2**63, size=len(tables)))
         batch.step(cards)
     return (batch.scores * np.where(ours, -0.5, 0.5)).sum(axis=1)

@@ -5,6 +5,8 @@ from .agents.base import Agent, PolicyAgent
 from .agents.names import load_agent
 from .batch import Batch
 from .cards import card_name, parse_card, parse_cards
+from .collecting import collect, collect_pieces
+from .encoding.columns_v1 import FEATURE_NAMES
 from .encoding.observation import OBSERVATION_LAYOUT, OBSERVATION_SIZE
 from .envs import register_environments as _register_environments
 from .errors import AgentError, IllegalMoveError, InputError, RulesError
@@ -18,6 +20,7 @@ from .views import Views, encode
 __version__ = "1.1.0"
 
 __all__ = [
+    "FEATURE_NAMES",
     "OBSERVATION_LAYOUT",
     "OBSERVATION_SIZE",
     "Agent",
@@ -34,6 +37,8 @@ __all__ = [
     "SeatView",
     "Views",
     "card_name",
+    "collect",
+    "collect_pieces",
     "encode",
     "hearts_v0",
     "iter_records",

@@ -1,22 +1,30 @@
 """`Batch`: thousands of multi-agent tables stepped at once, for writing your own self-play."""
 
-from collections.abc import Mapping, Sequence
+import secrets
+from collections.abc import Iterable, Mapping, Sequence
+from os import PathLike
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .checks import one_of, whole_number
-from .core.layout import Floats, Ints
+from .agents.lineup import Lineup
+from .agents.names import AgentSpec, resolve
+from .checks import checked_seed, one_of, whole_number
+from .core.chance import root_key
+from .core.layout import TABLE, Floats, Ints
+from .core.sampling import sample_into
 from .core.stepping import legal_sets
+from .episodes import Episodes
 from .errors import IllegalMoveError, InputError, brief, suggest
 from .explain import why_illegal
-from .game import reward_kind
+from .game import Game, reward_kind, table_of
 from .history import Record
-from .rules import Rules, as_rules
-from .start import EPISODES, START_OPTIONS, Dealer, Start
-from .tables import MAX_TABLES, Tables
-from .views import Views, masks_of
+from .rules import MAX_SEATS, Rules, as_rules
+from .start import EPISODES, START_OPTIONS, Start
+from .tables import MAX_TABLES, Tables, checked_cards, integer_array, states_of
+from .view import SeatView
+from .views import Views, masks_of, rows_of
 
 
 class Batch:
@@ -27,7 +35,7 @@ class Batch:
 
     >>> batch = Batch("hearts", tables=100, seed=0, episode="hand")
     >>> while not batch.done.all():
-    ...     rewards = batch.step(batch.masks().argmax(axis=1))
+    ...     rewards = batch.step(batch.act("heuristic"))
     >>> batch.scores.shape
     (100, 4)
     """
@@ -43,17 +51,67 @@ class Batch:
         purpose: str = "training",
         keep_records: bool = False,
     ) -> None:
-        listed = rules if isinstance(rules, list | tuple) and rules else [rules]
-        games = [as_rules(game) for game in listed]  # type: ignore[arg-type]
+        games = listed_rules(rules)
         count = whole_number("tables", tables, 1, MAX_TABLES)
         one_hand = one_of("episode", episode, EPISODES) == "hand"
-        self._tables = Tables(
+        blank = Tables(
             games, np.arange(count) % len(games), one_hand, reward_kind(reward), keep_records
         )
-        self._seats = max(game.players for game in games)
-        self._purpose, self._dealer = purpose, Dealer(seed, purpose)
-        self._episodes = np.zeros(count, np.int64)
-        self.reset()
+        self._adopt(blank, seed, purpose).reset()
+
+    def _adopt(self, tables: Tables, seed: int | None, purpose: str = "training") -> "Batch":
+        self._tables, self._seats = tables, max(game.players for game in tables.games)
+        self._episodes = Episodes(len(tables), purpose)
+        self._episodes.reseed(tables.everyone, None if seed is None else checked_seed(seed))
+        self._lineups: list[tuple[AgentSpec, Lineup]] = []  # Of the agents that `act` has met.
+        return self
+
+    @classmethod
+    def sample(
+        cls,
+        view: SeatView | Views,
+        tables: int = 1,
+        seed: int | None = None,
+        *,
+        episode: str | None = None,
+        reward: str = "relative",
+    ) -> "Batch":
+        """Tables that give this seat exactly this view, with the hidden cards drawn at random.
+
+        With `Views`, each view in turn gets that many tables, and equal views get equal deals.
+        `episode="hand"` ends the games with this hand, even if the view is of a match.
+        """
+        views = view if isinstance(view, Views) else Views.of(view)
+        each = whole_number("tables", tables, 1, MAX_TABLES // max(len(views), 1))
+        kinds = rows_of(views)["board"]["one_hand"]
+        if episode is not None:
+            kinds = np.full_like(kinds, one_of("episode", episode, EPISODES) == "hand")
+        rules = [view.rules for view in views]
+        drawn = _tables_for(rules, each, _one_kind(kinds), reward_kind(reward))
+        key = root_key(secrets.randbits(63) if seed is None else checked_seed(seed), "sample")
+        sample_into(rows_of(views), key, drawn.rows)
+        drawn.rows["board"]["one_hand"] = drawn.one_hand
+        return cls.__new__(cls)._adopt(drawn, seed)
+
+    @classmethod
+    def from_games(
+        cls,
+        games: Iterable[Game],
+        seed: int | None = None,
+        *,
+        reward: str = "relative",
+        keep_records: bool = False,
+    ) -> "Batch":
+        """A table for a copy of each game as it stands. `seed` gives the deals after a `reset`."""
+        games = list(games)
+        if not all(isinstance(game, Game) for game in games):
+            raise TypeError("from_games takes a list of Game objects")
+        whole_number("the number of games", len(games), 1, MAX_TABLES)
+        rows = np.frombuffer(b"".join(table_of(game).tobytes() for game in games), TABLE)
+        one_hand, rules = _one_kind(rows["board"]["one_hand"]), [game.rules for game in games]
+        copies = _tables_for(rules, 1, one_hand, reward_kind(reward), keep_records)
+        copies.resume(rows, (game.history for game in games))
+        return cls.__new__(cls)._adopt(copies, seed)
 
     def __len__(self) -> int:
         return len(self._tables)
@@ -71,13 +129,34 @@ class Batch:
         """
         which = self._tables.everyone if tables is None else self._selected(tables)
         start = self._start(options or {})
-        if seed is not None:
-            if len(which) < len(self):
-                raise InputError("a seed restarts every table, so reset them all with it")
-            self._dealer = Dealer(seed, self._purpose)
-            self._episodes[:] = 0
-        self._tables.start(which, self._dealer.keys(which, self._episodes[which]), start)
-        self._episodes[which] += 1
+        if seed is not None and len(which) < len(self):
+            raise InputError("a seed restarts every table, so reset them all with it")
+        self._episodes.reseed(which, None if seed is None else checked_seed(seed))
+        self._tables.start(which, self._episodes.next_keys(which), start)
+        for _, lineup in self._lineups:
+            lineup.begin(which)
+
+    def act(self, agent: AgentSpec) -> Ints:
+        """The card that an agent, or the agent of that name, chooses at each table.
+
+        It makes no move. Finished tables are skipped and get 0, which `step` ignores.
+        """
+        which, cards = np.flatnonzero(~self.done), np.zeros(len(self), np.int64)
+        lineup = self._lineup(agent)
+        if len(which):
+            cards[which] = lineup.choose(0, which)
+        return cards
+
+    def _lineup(self, agent: AgentSpec) -> Lineup:
+        for known, lineup in self._lineups:
+            if known is agent or (isinstance(agent, str | PathLike) and known == agent):
+                return lineup
+        entrant = resolve(agent)
+        lineup = Lineup(self._tables, [entrant], np.zeros((len(self), MAX_SEATS), np.int64))
+        lineup.begin(self._tables.everyone)
+        if not (entrant.stateless and entrant.agent is agent):  # Nothing would be worth keeping.
+            self._lineups.append((agent, lineup))
+        return lineup
 
     def step(self, cards: ArrayLike) -> Floats:
         """Make one move at every unfinished table, and return the rewards `[table, seat]`.
@@ -86,7 +165,9 @@ class Batch:
         """
         which = np.flatnonzero(~self.done)
         chosen = checked_cards(cards, len(self), which)
-        refuse_illegal(self._tables, which, chosen)
+        for position in self._tables.illegal(which, chosen)[:1].tolist():
+            reason = why_illegal(self._tables.views(which)[position], int(chosen[position]))
+            raise IllegalMoveError(f"table {which[position]}: {reason}")
         self._tables.move(which, chosen)
         return self._tables.collect_rewards()[:, : self._seats]
 
@@ -109,6 +190,20 @@ class Batch:
     def masks(self) -> NDArray[np.int8]:
         """The legal cards of each table's seat to act; all zero at a finished table."""
         return masks_of(legal_sets(self._tables.rows))
+
+    def hands(self) -> NDArray[np.int8]:
+        """The cards held, as `[table, place, 52]`, with places leftwards from the seat to act.
+
+        These are labels for a loss or inputs to a critic. A policy must not see them.
+        """
+        places, players = np.arange(self._seats), self._tables.rows["rules"]["players"][:, None]
+        seats = (self._board("turn")[:, None] + places) % players
+        held = np.take_along_axis(self._tables.rows["hands"], seats, axis=1) * (places < players)
+        return masks_of(held.ravel()).reshape(len(self), self._seats, 52)
+
+    def state(self) -> Floats:
+        """PettingZoo's `state()` for each table. It shows every hand, so it is for critics only."""
+        return states_of(self._tables.rows)
 
     def rules(self, table: int) -> Rules:
         return self._tables.rules(whole_number("table", table, 0, len(self) - 1))
@@ -166,30 +261,18 @@ class Batch:
         return starts.pop()
 
 
-def integer_array(name: str, values: ArrayLike) -> NDArray[np.integer]:
-    array = np.asarray(values)
-    if array.dtype.kind not in "iu":
-        raise TypeError(f"{name} must be whole numbers, not {array.dtype}")
-    return array
+def _tables_for(rules: Sequence[Rules], each: int, *settings: Any) -> Tables:
+    """Blank tables, `each` of them for each of `rules` in turn."""
+    games = {game: index for index, game in enumerate(dict.fromkeys(rules))}
+    return Tables(list(games), np.repeat([games[game] for game in rules], each), *settings)
 
 
-def checked_cards(cards: ArrayLike, expected: int, used: Ints) -> Ints:
-    """The entries `used` of an array of `expected` cards, as a new int64 array."""
-    array = integer_array("cards", cards)
-    if array.shape != (expected,):
-        raise InputError(f"expected {expected} cards, one a table, not shape {array.shape}")
-    array = array[used]
-    wrong = (array < 0) | (array > 51)
-    if wrong.any():
-        first = wrong.argmax()
-        raise InputError(
-            f"table {used[first]}: a card is a whole number from 0 to 51, not {array[first]}"
-        )
-    return array.astype(np.int64, copy=False)
+def _one_kind(one_hand: NDArray[np.bool_]) -> bool:
+    if len(set(one_hand.tolist())) != 1:
+        raise InputError("a batch needs one or more games, and all matches or all single hands")
+    return bool(one_hand[0])
 
 
-def refuse_illegal(tables: Tables, which: Ints, cards: Ints) -> None:
-    illegal = tables.illegal(which, cards)
-    if len(illegal):
-        table, card = which[illegal[:1]], int(cards[illegal[0]])
-        raise IllegalMoveError(f"table {table[0]}: {why_illegal(tables.views(table)[0], card)}")
+def listed_rules(rules: Rules | str | Sequence[Rules | str]) -> list[Rules]:
+    listed = rules if isinstance(rules, list | tuple) and rules else [rules]
+    return [as_rules(game) for game in listed]  # type: ignore[arg-type]

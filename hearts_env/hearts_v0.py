@@ -15,13 +15,16 @@ Arguments:
 - `episode`: a whole "match", or one "hand".
 - `reward`: "relative", "points" or "win", paid when a hand ends.
 - `on_illegal`: "raise" an `IllegalMoveError`, or "penalize" by 1 and play a random legal card.
+- `observation`: the "flat" array, or the card "features" that the pretrained agent uses.
+- `info_mask`: False leaves the mask out of the infos, as TorchRL needs.
 - `render_mode`: "ansi", "human" or "rgb_array".
 - `render_seat`: whose view is rendered: by default the seat to act's; a seat's number; or "all".
 - Any option of `Rules`, such as `moon="subtract"`.
 
-An action is a card, `suit * 13 + rank`. An observation is a dict of the float32 `observation`,
-laid out as `OBSERVATION_LAYOUT` says, and the int8 `action_mask`. The options of `reset` are
-`deal`, `pass_offset`, `scores` and `hand_number`.
+An action is a card, `suit * 13 + rank`. An observation is a dict of `observation` and the int8
+`action_mask`. The first is a float32 array, laid out as `OBSERVATION_LAYOUT` says, or with
+"features" a dict of `table` and `cards`, whose columns `FEATURE_NAMES` names. The options of
+`reset` are `deal`, `pass_offset`, `scores` and `hand_number`.
 """
 
 from typing import Any

@@ -1,18 +1,21 @@
 """Many tables, any of which can be started or moved. Internal: `Batch` is the checked face."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from .core import stepping
-from .core.layout import GAME_OVER, VIEW, Floats, Ints, blank_table
+from .core.layout import GAME_OVER, TABLE, VIEW, Floats, Ints, Rows, blank_table
 from .core.scoring import RELATIVE
+from .encoding.observation import OBSERVATION_SIZE, write_observations
+from .errors import InputError
 from .game import table_record
 from .history import HandRecord, Record, hand_record
 from .rules import MAX_SEATS, Rules
 from .start import Start
-from .views import Views
+from .views import Views, masks_of
 
 MAX_TABLES = 1_000_000
 USUAL_START = Start()
@@ -41,6 +44,11 @@ class Tables:
     def __len__(self) -> int:
         return len(self.rows)
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        # Numba would study, and keep for good, each unpickled twin of the row type.
+        self.rows = self.rows.view(TABLE)
+
     def rules(self, table: int) -> Rules:
         return self.games[self.game_index[table]]
 
@@ -53,6 +61,12 @@ class Tables:
         self.rewards[which] = 0
         if self._finished is not None:
             self._finished.update((table, []) for table in which.tolist())
+
+    def resume(self, rows: Rows, histories: Iterable[Sequence[HandRecord]]) -> None:
+        """Go on with games begun elsewhere, given each one's row and finished hands."""
+        self.rows[:] = rows
+        if self._finished is not None:
+            self._finished.update(enumerate(map(list, histories)))
 
     def views(self, which: Ints, seats: Ints | None = None) -> Views:
         """The views of `seats`, or else of the seats to act."""
@@ -93,3 +107,35 @@ class Tables:
             return table_record(rules, row, self._finished[table], names)
         finished = [hand_record(rules, row)] if row["board"]["phase"] == GAME_OVER else []
         return table_record(rules, row, finished, names)
+
+
+def states_of(tables: Rows) -> Floats:
+    """For each table: seat 0's observation, every seat's hand, and every seat's passed cards."""
+    count = len(tables)
+    views, observed = np.empty(count, VIEW), np.empty((count, OBSERVATION_SIZE), np.float32)
+    stepping.see_seats(tables, np.arange(count), np.zeros(count, np.int64), views)
+    write_observations(views, observed)
+    cards = masks_of(np.hstack([tables["hands"], tables["passed"]]).ravel())
+    return np.hstack([observed, cards.reshape(count, -1)])
+
+
+def integer_array(name: str, values: ArrayLike) -> NDArray[np.integer]:
+    array = np.asarray(values)
+    if array.dtype.kind not in "iu":
+        raise TypeError(f"{name} must be whole numbers, not {array.dtype}")
+    return array
+
+
+def checked_cards(cards: ArrayLike, expected: int, used: Ints) -> Ints:
+    """The entries `used` of an array of `expected` cards, as a new int64 array."""
+    array = integer_array("cards", cards)
+    if array.shape != (expected,):
+        raise InputError(f"expected {expected} cards, one a table, not shape {array.shape}")
+    array = array[used]
+    wrong = (array < 0) | (array > 51)
+    if wrong.any():
+        first = wrong.argmax()
+        raise InputError(
+            f"table {used[first]}: a card is a whole number from 0 to 51, not {array[first]}"
+        )
+    return array.astype(np.int64, copy=False)

@@ -7,12 +7,11 @@ from contextlib import contextmanager
 import numpy as np
 
 from ..agents.base import choose_unchecked
-from ..batch import checked_cards
 from ..core.chance import draw
 from ..core.layout import CALLER, Ints
 from ..core.stepping import move_seeds, waiting_for
 from ..errors import AgentError
-from ..tables import Tables
+from ..tables import Tables, checked_cards
 from ..views import Views
 from .player import Entrant, Player, blaming, legal_choice
 

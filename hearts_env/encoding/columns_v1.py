@@ -10,7 +10,7 @@ SLOTS = "left right middle"
 def _columns(names: str, first: int = 0) -> Any:
     """Kernels cannot read a dict, but fold a named tuple's fields into constants."""
     fields = names.split()
-    return namedtuple("Columns", fields)(*range(first, first + len(fields)))  # type: ignore[misc]
+    return namedtuple("Columns", fields)(*range(first, first + len(fields)))
 
 
 def _each(prefixes: str, names: str) -> str:

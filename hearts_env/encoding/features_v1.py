@@ -48,6 +48,20 @@ def write_features(
 
 
 @kernel
+def write_by_card(views: Rows, tables: Floats, cards: Floats) -> None:
+    """Fill zeroed arrays: `tables[view]`, and `cards[view, card]` for each legal card."""
+    chances, scratch = np.zeros((MAX_SEATS, 53), np.float32), np.zeros((2, MAX_SEATS), np.int64)
+    for i in range(len(views)):
+        view, legal = views[i], views[i].legal
+        guess_holders(view, chances, scratch)
+        _write_table(view, chances, tables[i])
+        _write_scores(view, tables[i])
+        while legal:
+            _write_card(view, lowest(legal), chances, tables[i], cards[i, lowest(legal)])
+            legal &= legal - 1
+
+
+@kernel
 def write_view(
     view: Row,
     choices: int,
@@ -58,10 +72,7 @@ def write_view(
     row: int,
 ) -> int:
     """One view's features, given `chances[place, card]`. Returns the next free row of `cards`."""
-    for suit in range(4):
-        _write_suit(view, suit, chances, table, suit * _SUIT_WIDTH)
-    _write_seats(view, chances, table)
-    _write_situation(view, table)
+    _write_table(view, chances, table)
     if with_scores:
         _write_scores(view, table)
     while choices:
@@ -70,6 +81,14 @@ def write_view(
         _write_card(view, card, chances, table, cards[row])
         row += 1
     return row
+
+
+@kernel
+def _write_table(view: Row, chances: Floats, table: Floats) -> None:
+    for suit in range(4):
+        _write_suit(view, suit, chances, table, suit * _SUIT_WIDTH)
+    _write_seats(view, chances, table)
+    _write_situation(view, table)
 
 
 @kernel

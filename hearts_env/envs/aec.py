@@ -1,6 +1,5 @@
 """The PettingZoo turn-by-turn environment."""
 
-import secrets
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any
@@ -14,11 +13,12 @@ from ..core.layout import Floats
 from ..core.stepping import stand_in_cards
 from ..encoding.observation import OBSERVATION_SIZE, observe_seat
 from ..errors import IllegalMoveError, InputError, brief
-from ..game import ONLY_TABLE, Game, play_for_rewards
+from ..game import ONLY_TABLE, Game, play_for_rewards, table_of
 from ..history import Record
 from ..rules import Rules
+from ..tables import states_of
 from ..view import SeatView
-from ..views import masks_of
+from ..views import Views, encoder, row_at
 from . import spaces
 from .kernels import write_info
 from .rendering import RENDER_METADATA, Frame
@@ -42,19 +42,33 @@ class HeartsAECEnv(AECEnv):
         episode: str = "match",
         reward: str = "relative",
         on_illegal: str = "raise",
+        observation: str = "flat",
+        info_mask: bool = True,
         render_mode: str | None = None,
         render_seat: int | str | None = None,
         **rule_options: Any,
     ) -> None:
         variant = self.default_variant if variant is None else variant
         self._settings = Settings(
-            variant, players, episode, reward, on_illegal, render_mode, render_seat, rule_options
+            variant,
+            players,
+            episode,
+            reward,
+            on_illegal,
+            observation,
+            render_mode,
+            render_seat,
+            rule_options,
         )
+        if not isinstance(info_mask, bool):
+            raise InputError(f"info_mask must be true or false, not {brief(info_mask)}")
+        self._info_mask = info_mask
         self.render_mode = self._settings.renderer.mode
         self.possible_agents = [f"player_{seat}" for seat in range(self.rules.players)]
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self._current: Game | None = None
-        self._seed, self._episodes = secrets.randbits(63), 0
+        self._seed: int | None = None  # Without one, every reset draws its own deals.
+        self._episodes = 0
         self._warned = False
         self.agent_selection = self.possible_agents[0]
         self._seat_agents([])
@@ -80,7 +94,7 @@ class HeartsAECEnv(AECEnv):
 
     def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
         seed, episodes = (self._seed, self._episodes) if seed is None else (seed, 0)
-        self._current = game = Game(
+        self._current = Game(
             self.rules,
             seed,
             episode=self._settings.episode,
@@ -89,7 +103,7 @@ class HeartsAECEnv(AECEnv):
         )
         self._seed, self._episodes = seed, episodes + 1
         self._seat_agents(self.possible_agents.copy())
-        self.agent_selection = self.possible_agents[game._turn.item()]
+        self._follow_turn()
         if self.render_mode == "human":
             self.render()
 
@@ -111,7 +125,7 @@ class HeartsAECEnv(AECEnv):
         self._infos, self._illegal[agent] = {}, illegal
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards[agent] = 0.0
-        self.agent_selection = self.possible_agents[game._turn.item()]
+        self._follow_turn()
         if hand_rewards is not None:
             self._end_hand(hand_rewards)
         if illegal:
@@ -121,11 +135,15 @@ class HeartsAECEnv(AECEnv):
         if self.render_mode == "human":
             self.render()
 
+    def _follow_turn(self) -> None:
+        """Once the game is over, the agents leave in order from the first."""
+        self.agent_selection = self.possible_agents[self._game.turn or 0]
+
     def _play_stand_in(self, reason: str) -> Floats | None:
         if not self._warned:
             warn_of_penalty(reason, stacklevel=4)
             self._warned = True
-        card = stand_in_cards(self._game._tables, ONLY_TABLE)[0]
+        card = stand_in_cards(table_of(self._game), ONLY_TABLE)[0]
         return play_for_rewards(self._game, card, self._settings.reward_kind)
 
     def _end_hand(self, rewards: Floats) -> None:
@@ -133,7 +151,6 @@ class HeartsAECEnv(AECEnv):
         if self._game.over:
             self.truncations = dict.fromkeys(self.agents, self._game.truncated)
             self.terminations = dict.fromkeys(self.agents, not self._game.truncated)
-            self.agent_selection = self.agents[0]
 
     def agent_iter(self, max_iter: int = 2**63) -> Iterable[str]:
         if self._current is None:
@@ -153,8 +170,12 @@ class HeartsAECEnv(AECEnv):
         )
 
     def observe(self, agent: str) -> dict[str, Any]:
+        if self._settings.observation != "flat":
+            views = Views.of(self.view(agent))
+            encoded = row_at(encoder(self._settings.observation)(views), 0)
+            return {"observation": encoded, "action_mask": views.masks()[0]}
         observation, mask = np.zeros(OBSERVATION_SIZE, np.float32), np.empty(52, np.int8)
-        observe_seat(self._game._tables, 0, self._seat(agent), observation, mask)
+        observe_seat(table_of(self._game), 0, self._seat(agent), observation, mask)
         return {"observation": observation, "action_mask": mask}
 
     @property
@@ -168,7 +189,7 @@ class HeartsAECEnv(AECEnv):
     def _new_info(self, agent: str) -> dict[str, Any]:
         mask, seat, players = np.empty(52, np.int8), self._seats[agent], len(self._seats)
         hand_points, scores = np.empty(players, np.int64), np.empty(players, np.int64)
-        write_info(self._game._tables, seat, mask, hand_points, scores)
+        write_info(table_of(self._game), seat, mask, hand_points, scores)
         info = self._infos[agent] = {
             "action_mask": mask,
             "illegal": self._illegal[agent],
@@ -176,6 +197,8 @@ class HeartsAECEnv(AECEnv):
             "scores": scores,
             "seat": seat,
         }
+        if not self._info_mask:
+            del info["action_mask"]
         return info
 
     def _seat(self, agent: str) -> int:
@@ -195,9 +218,7 @@ class HeartsAECEnv(AECEnv):
 
     def state(self) -> Floats:
         """For centralised critics only: it shows every hand."""
-        table = self._game._tables[0]
-        cards = masks_of(np.concatenate([table["hands"], table["passed"]]))
-        return np.concatenate([self.observe(self.possible_agents[0])["observation"], cards.ravel()])
+        return states_of(table_of(self._game))[0]
 
     def render(self) -> Frame:
         seat = self._seats[self.agent_selection]
@@ -214,7 +235,7 @@ class HeartsAECEnv(AECEnv):
 
     @cached_property
     def observation_spaces(self) -> dict[str, Dict]:
-        return {agent: spaces.masked_space() for agent in self.possible_agents}
+        return {agent: spaces.masked_space(self._settings.observation) for agent in self._seats}
 
     @cached_property
     def action_spaces(self) -> dict[str, Discrete]:

@@ -9,17 +9,19 @@ from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
 from ..agents.builtin import HeuristicAgent, RandomAgent
-from ..agents.lineup import CALLER, Lineup
+from ..agents.lineup import Lineup
 from ..agents.names import AgentSpec, Entrant, resolve
 from ..checks import whole_number
-from ..core.layout import TABLE, Floats, Ints
+from ..core.layout import CALLER, Ints
 from ..core.stepping import stand_in_cards
 from ..encoding.observation import OBSERVATION_SIZE
+from ..episodes import Episodes
 from ..errors import IllegalMoveError, InputError
 from ..explain import why_illegal
-from ..start import Dealer, Start
+from ..start import Start
 from ..tables import USUAL_START, Tables
 from ..view import SeatView
+from ..views import Views, encoder
 from .kernels import draw_seats, play_simple_agents, write_results
 from .rendering import Frame
 from .settings import ILLEGAL_MOVE_REWARD, RESET_FIRST, Settings, warn_of_penalty
@@ -27,7 +29,7 @@ from .settings import ILLEGAL_MOVE_REWARD, RESET_FIRST, Settings, warn_of_penalt
 Opponents: TypeAlias = "AgentSpec | Sequence[AgentSpec]"
 Flags: TypeAlias = NDArray[np.bool_]
 # Observations, rewards, terminated, truncated and infos, each with a row for every table.
-Results: TypeAlias = tuple[Floats, NDArray[np.float64], Flags, Flags, dict[str, NDArray[Any]]]
+Results: TypeAlias = tuple[Any, NDArray[np.float64], Flags, Flags, dict[str, NDArray[Any]]]
 
 _NO_TABLES = np.zeros(0, np.int64)
 
@@ -61,7 +63,7 @@ class Driver:
         kinds = [type(entrant.agent) for entrant in entrants]
         self._all_simple = set(kinds) <= {RandomAgent, HeuristicAgent}
         self._is_random = np.array([kind is RandomAgent for kind in kinds])
-        self._dealer, self._episodes = Dealer(None), np.zeros(count, np.int64)
+        self._episodes = Episodes(count)
         self._masks = np.zeros((count, 52), np.int8)
         self._ready = self._warned = False
 
@@ -69,15 +71,13 @@ class Driver:
         if not self._ready:
             raise ResetNeeded(RESET_FIRST)
 
-    def reset(self, which: Ints, seed: int | None, options: Mapping[str, Any]) -> Results:
+    def reset(
+        self, which: Ints, seed: int | Sequence[int | None] | None, options: Mapping[str, Any]
+    ) -> Results:
         start = Start.checked(self.settings.rules, **options)
         if len(which) < len(self.tables):
             self.require_reset()
-            if seed is not None:
-                raise InputError("a seed restarts every table, so reset them all with it")
-        if seed is not None:
-            self._dealer = Dealer(seed)
-            self._episodes[:] = 0
+        self._episodes.reseed(which, seed)
         self._ready = False
         self._start(which, start)
         self._play_opponents()
@@ -109,8 +109,7 @@ class Driver:
         self._warned = True
 
     def _start(self, which: Ints, start: Start) -> None:
-        deal_keys, agent_keys = self._dealer.keys(which, self._episodes[which])
-        self._episodes[which] += 1
+        deal_keys, agent_keys = self._episodes.next_keys(which)
         self.tables.start(which, (deal_keys, agent_keys), start)
         if self._fixed_seat is None:
             self.seats[which] = draw_seats(agent_keys, self.settings.rules.players)
@@ -130,11 +129,14 @@ class Driver:
 
     def _results(self, offenders: Ints) -> Results:
         count, players = self.lineup.seating.shape
-        observations, rewards = np.empty((count, OBSERVATION_SIZE), np.float32), np.empty(count)
+        flat, rewards = self.settings.observation == "flat", np.empty(count)
+        observations = np.empty((count * flat, OBSERVATION_SIZE), np.float32)
         totals = np.empty((count, players), np.int64), np.empty((count, players), np.int64)
         flags, illegal = (np.empty(count, bool), np.empty(count, bool)), np.zeros(count, bool)
         rows, owed = self.tables.rows, self.tables.rewards
         write_results(rows, self.seats, owed, observations, self._masks, *totals, rewards, *flags)
+        if not flat:
+            observations = encoder(self.settings.observation)(self.views())
         if len(offenders):
             illegal[offenders] = True
             rewards[offenders] += ILLEGAL_MOVE_REWARD
@@ -150,6 +152,11 @@ class Driver:
     def masks(self) -> NDArray[np.int8]:
         self.require_reset()
         return self._masks.copy()
+
+    def views(self) -> Views:
+        """The learners' views."""
+        self.require_reset()
+        return self.tables.views(self.tables.everyone, self.seats)
 
     def view(self, table: int, seat: int | None = None) -> SeatView:
         """The view of `seat`, or else of the learner."""
@@ -170,11 +177,6 @@ class Driver:
         twin = Driver.__new__(Driver)
         vars(twin).update(copy.deepcopy(vars(self), memo))
         return twin
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        # Numba would study, and keep for good, each unpickled twin of the row type.
-        self.tables.rows = self.tables.rows.view(TABLE)
 
 
 def _checked_seat(seat: int | str, players: int) -> int | None:

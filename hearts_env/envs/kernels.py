@@ -10,7 +10,7 @@ from ..core.chance import draw_below, draw_card
 from ..core.heuristic import heuristic_card
 from ..core.jit import Compiler
 from ..core.knowledge import see
-from ..core.layout import GAME_OVER, HAND_OVER, VIEW, Floats, Ints, Row, Rows
+from ..core.layout import CALLER, GAME_OVER, HAND_OVER, VIEW, Floats, Ints, Row, Rows
 from ..core.moves import legal_now, make_move
 from ..core.stepping import move_seed, write_mask
 from ..encoding.observation import OBSERVATION_SIZE, write_observation
@@ -55,7 +55,7 @@ def play_simple_agents(tables: Rows, seating: Ints, is_random: NDArray[np.bool_]
     for index in range(len(tables)):
         table = tables[index]
         board = table.board
-        while board.phase < HAND_OVER and seating[index, board.turn] >= 0:
+        while board.phase < HAND_OVER and seating[index, board.turn] != CALLER:
             see(table, board.turn, views[0])
             if is_random[seating[index, board.turn]]:
                 make_move(table, draw_card(move_seed(table), 0, views[0].legal))
@@ -80,14 +80,19 @@ def write_results(
     terminated: NDArray[np.bool_],
     truncated: NDArray[np.bool_],
 ) -> None:
-    """What the learner at each table gets from a step. Its reward is taken out of `owed`."""
+    """What the learner at each table gets from a step. Its reward is taken out of `owed`.
+
+    `observations` has no rows if the flat observation is not wanted.
+    """
     views = np.empty(1, VIEW)
     for index in range(len(tables)):
-        table, seat, observation = tables[index], seats[index], observations[index]
+        table, seat = tables[index], seats[index]
         see(table, seat, views[0])
-        for column in range(OBSERVATION_SIZE):
-            observation[column] = 0
-        write_observation(views[0], observation)
+        if len(observations):
+            observation = observations[index]
+            for column in range(OBSERVATION_SIZE):
+                observation[column] = 0
+            write_observation(views[0], observation)
         over = table.board.phase == GAME_OVER
         write_mask(_EVERY_CARD if over else views[0].legal, masks[index])
         _write_totals(table, hand_points[index], scores[index])

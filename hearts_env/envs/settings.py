@@ -9,13 +9,30 @@ from ..errors import InputError, RulesError, brief, suggest
 from ..game import reward_kind
 from ..rules import OPTIONS, Rules
 from ..start import EPISODES, START_OPTIONS
+from ..views import ENCODERS
 from .rendering import Renderer
 
 ILLEGAL_MOVE_REWARD = -1.0
 RESET_FIRST = "call reset() first: no game is in progress"
 
-_ARGUMENTS = ("players", "episode", "reward", "on_illegal", "render_mode", "render_seat")
-_GYMNASIUM_ARGUMENTS = ("opponents", "seat")
+_ARGUMENTS = (
+    "players",
+    "episode",
+    "reward",
+    "on_illegal",
+    "observation",
+    "render_mode",
+    "render_seat",
+)
+_ONLY_FOR = {
+    "opponents": "Gymnasium: in PettingZoo you play every seat",
+    "seat": "Gymnasium: in PettingZoo you play every seat",
+    "info_mask": "PettingZoo: in Gymnasium the info always has the mask",
+}
+
+
+class UnknownArgumentError(RulesError, TypeError):
+    """TorchRL offers arguments such as `frameskip`, and drops those that get Python's refusal."""
 
 
 class Settings:
@@ -28,22 +45,25 @@ class Settings:
         episode: str,
         reward: str,
         on_illegal: str,
+        observation: str,
         render_mode: str | None,
         render_seat: int | str | None,
         rule_options: Mapping[str, Any],
     ) -> None:
         for name in rule_options:
-            if name in _GYMNASIUM_ARGUMENTS:
-                raise InputError(f"{name} is for Gymnasium: in PettingZoo you play every seat")
+            if name in _ONLY_FOR:
+                raise InputError(f"{name} is for {_ONLY_FOR[name]}")
             if name not in OPTIONS:
-                known = (*_ARGUMENTS, *_GYMNASIUM_ARGUMENTS, *OPTIONS)
-                raise RulesError(
-                    f"{brief(name)} is no argument or rule option: {suggest(name, known)}", name
+                raise UnknownArgumentError(
+                    f"unexpected keyword argument {brief(name)}, which is no argument or rule "
+                    f"option: {suggest(name, (*_ARGUMENTS, *_ONLY_FOR, *OPTIONS))}",
+                    name,
                 )
         self.rules = Rules(variant, players, **rule_options)
         self.episode = one_of("episode", episode, EPISODES)
         self.reward_kind = reward_kind(reward)
         self.penalize = one_of("on_illegal", on_illegal, ("raise", "penalize")) == "penalize"
+        self.observation = one_of("observation", observation, ENCODERS)
         self.renderer = Renderer(render_mode, render_seat, self.rules.players)
 
     def __deepcopy__(self, memo: object) -> "Settings":

@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 
 from ..cards import checked_card
 from ..checks import checked_seed
-from ..core.layout import Floats
 from ..game import ONLY_TABLE
 from ..history import Record
 from ..rules import Rules
 from ..view import SeatView
+from ..views import row_at
 from . import spaces
 from .driver import Driver, Opponents, Results
 from .rendering import RENDER_METADATA, Frame
@@ -47,18 +47,28 @@ class HeartsEnv(gymnasium.Env):
         episode: str = "match",
         reward: str = "relative",
         on_illegal: str = "penalize",
+        observation: str = "flat",
         render_mode: str | None = None,
         render_seat: int | str | None = None,
         **rule_options: Any,
     ) -> None:
         settings = Settings(
-            variant, players, episode, reward, on_illegal, render_mode, render_seat, rule_options
+            variant,
+            players,
+            episode,
+            reward,
+            on_illegal,
+            observation,
+            render_mode,
+            render_seat,
+            rule_options,
         )
         self._driver = Driver(settings, 1, opponents, seat, keep_records=True)
         self._over = False
         # Gymnasium's vector environments write into the metadata of their first member.
         self.metadata, self.render_mode = dict(self.metadata), settings.renderer.mode
-        self.observation_space, self.action_space = spaces.flat_space(), spaces.card_space()
+        self.observation_space = spaces.observation_space(settings.observation)
+        self.action_space = spaces.card_space()
 
     @property
     def rules(self) -> Rules:
@@ -66,27 +76,28 @@ class HeartsEnv(gymnasium.Env):
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Floats, dict[str, Any]]:
+    ) -> tuple[Any, dict[str, Any]]:
         seed = None if seed is None else checked_seed(seed)
         results = self._driver.reset(ONLY_TABLE, seed, start_options(options))
         super().reset(seed=seed)
         observation, *_, info = self._first_row(results)
         return observation, info
 
-    def step(self, action: Any) -> tuple[Floats, float, bool, bool, dict[str, Any]]:
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         self._driver.require_reset()
         if self._over:
             raise ResetNeeded(RESET_FIRST)
         cards = np.array([checked_card(action)], np.int64)
         return self._first_row(self._driver.step(ONLY_TABLE, cards))
 
-    def _first_row(self, results: Results) -> tuple[Floats, float, bool, bool, dict[str, Any]]:
+    def _first_row(self, results: Results) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         observations, rewards, terminated, truncated, infos = results
         self._over = terminated.item() or truncated.item()
         info = {key: rows[0] if rows.ndim > 1 else rows.item() for key, rows in infos.items()}
         if self.render_mode == "human":
             self.render()
-        return observations[0], rewards.item(), terminated.item(), truncated.item(), info
+        observation = row_at(observations, 0)
+        return observation, rewards.item(), terminated.item(), truncated.item(), info
 
     def action_masks(self) -> NDArray[np.int8]:
         """1 for each legal card; all ones once the episode is over."""

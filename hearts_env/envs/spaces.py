@@ -3,30 +3,36 @@
 import numpy as np
 from gymnasium.spaces import Box, Dict, Discrete
 
+from ..encoding.columns_v1 import AT, FEATURE_NAMES
 from ..encoding.observation import OBSERVATION_HIGH, OBSERVATION_LOW, OBSERVATION_SIZE
-from ..rules import MAX_SEATS
+from ..rules import MAX_CARD_POINTS, MAX_SEATS
 
 _ALL_SEATS_CARDS = MAX_SEATS * 52
 STATE_SIZE = OBSERVATION_SIZE + 2 * _ALL_SEATS_CARDS
+_FEATURE_LIMIT = 13  # The cards of a suit.
 
 
 def card_space() -> Discrete:
     return Discrete(52)
 
 
-def flat_space() -> Box:
-    return Box(OBSERVATION_LOW, OBSERVATION_HIGH, dtype=np.float32)
+def observation_space(observation: str) -> Box | Dict:
+    if observation == "flat":
+        return Box(OBSERVATION_LOW, OBSERVATION_HIGH, dtype=np.float32)
+    limits = np.full(len(FEATURE_NAMES["table"]), _FEATURE_LIMIT, np.float32)
+    # These two are points over the penalty total, which odd rules can bring down to 1.
+    limits[[AT.own_no_trick_bonus, AT.own_margin]] = 3 * 52 * MAX_CARD_POINTS
+    cards = Box(-_FEATURE_LIMIT, _FEATURE_LIMIT, (52, len(FEATURE_NAMES["cards"])), np.float32)
+    return Dict({"table": Box(-limits, limits, dtype=np.float32), "cards": cards})
 
 
-def masked_space() -> Dict:
-    return Dict({"observation": flat_space(), "action_mask": Box(0, 1, (52,), np.int8)})
+def masked_space(observation: str) -> Dict:
+    mask = Box(0, 1, (52,), np.int8)
+    return Dict({"observation": observation_space(observation), "action_mask": mask})
 
 
 def state_space() -> Box:
     """Seat 0's observation, then every seat's hand, then every seat's passed cards."""
     padding = (0, STATE_SIZE - OBSERVATION_SIZE)
-    low, high = (
-        np.pad(OBSERVATION_LOW, padding),
-        np.pad(OBSERVATION_HIGH, padding, constant_values=1),
-    )
-    return Box(low, high, dtype=np.float32)
+    high = np.pad(OBSERVATION_HIGH, padding, constant_values=1)
+    return Box(np.pad(OBSERVATION_LOW, padding), high, dtype=np.float32)

@@ -1,5 +1,6 @@
 """The native Gymnasium vector environment: every table in one batch."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -9,11 +10,11 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
-from ..batch import checked_cards
 from ..checks import checked_seed, whole_number
-from ..core.layout import Floats, Ints
-from ..errors import InputError
+from ..core.layout import Ints
+from ..errors import InputError, brief
 from ..rules import Rules
+from ..tables import checked_cards
 from ..views import Views
 from . import spaces
 from .driver import Driver, Opponents, Results
@@ -27,7 +28,8 @@ class HeartsVectorEnv(VectorEnv):
     """Make it with `gymnasium.make_vec`, which takes the arguments of the single environment.
 
     A finished table is dealt again on its next step, which ignores its action. With the same
-    seed, table 0 plays the games that the single environment does.
+    seed, table 0 plays the games that the single environment does. With a list of seeds, each
+    table plays the games that the single environment does with its seed.
     """
 
     autoreset_mode = AutoresetMode.NEXT_STEP
@@ -44,17 +46,31 @@ class HeartsVectorEnv(VectorEnv):
         episode: str = "match",
         reward: str = "relative",
         on_illegal: str = "penalize",
+        observation: str = "flat",
+        max_episode_steps: int | None = None,
         render_mode: str | None = None,
         render_seat: int | str | None = None,
         **rule_options: Any,
     ) -> None:
         self.num_envs = whole_number("num_envs", num_envs, 1, MAX_ENVS)
         settings = Settings(
-            variant, players, episode, reward, on_illegal, render_mode, render_seat, rule_options
+            variant,
+            players,
+            episode,
+            reward,
+            on_illegal,
+            observation,
+            render_mode,
+            render_seat,
+            rule_options,
         )
+        self._step_limit = None
+        if max_episode_steps not in (None, -1):  # Gymnasium's two ways to say that there is none.
+            self._step_limit = whole_number("max_episode_steps", max_episode_steps, 1, 2**62)
+        self._steps = np.zeros(self.num_envs, np.int64)  # Counted only under a limit.
         self._driver = Driver(settings, self.num_envs, opponents, seat)
         self.render_mode = settings.renderer.mode
-        self.single_observation_space = spaces.flat_space()
+        self.single_observation_space = spaces.observation_space(settings.observation)
         self.single_action_space = spaces.card_space()
         self.action_space = batch_space(self.single_action_space, self.num_envs)
 
@@ -68,15 +84,27 @@ class HeartsVectorEnv(VectorEnv):
         return self._driver.settings.rules
 
     def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Floats, dict[str, Any]]:
-        """`options` apply to every table that is reset: all, or those of its `reset_mask`."""
-        seed = None if seed is None else checked_seed(seed)
+        self,
+        *,
+        seed: int | Sequence[int | None] | None = None,
+        options: dict[str, Any] | None = None,
+    ) -> tuple[Any, dict[str, Any]]:
+        """Reset all tables, or those of the option `reset_mask`. The seed applies to those."""
+        seed = self._checked_seeds(seed)
         start = start_options(options, "reset_mask")
         which = self._chosen_tables((options or {}).get("reset_mask"))
         observations, *_, infos = self._published(self._driver.reset(which, seed, start))
-        super().reset(seed=seed)
+        self._steps[which] = 0
+        super().reset(seed=seed if isinstance(seed, int) else None)
         return observations, infos
+
+    def _checked_seeds(self, seed: Any) -> int | list[int | None] | None:
+        seed = seed.tolist() if isinstance(seed, np.ndarray) else seed
+        if not isinstance(seed, list | tuple | range):
+            return None if seed is None else checked_seed(seed)
+        if len(seed) != self.num_envs:
+            raise InputError(f"give one seed, or {self.num_envs}, one a table, not {brief(seed)}")
+        return [None if each is None else checked_seed(each) for each in seed]
 
     def _chosen_tables(self, reset_mask: ArrayLike | None) -> Ints:
         if reset_mask is None:
@@ -90,9 +118,16 @@ class HeartsVectorEnv(VectorEnv):
         """If any action is refused, no table changes."""
         self._driver.require_reset()
         over = self._driver.tables.over
+        if self._step_limit:
+            over |= self._steps >= self._step_limit
         playing = np.flatnonzero(~over)
         cards = checked_cards(actions, self.num_envs, playing)
-        return self._published(self._driver.step(playing, cards, restart=np.flatnonzero(over)))
+        results = self._driver.step(playing, cards, restart=np.flatnonzero(over))
+        if self._step_limit:
+            self._steps = np.where(over, 0, self._steps + 1)
+            *_, truncated, _ = results
+            truncated |= self._steps >= self._step_limit
+        return self._published(results)
 
     def _published(self, results: Results) -> Results:
         infos = results[-1]
@@ -108,8 +143,7 @@ class HeartsVectorEnv(VectorEnv):
 
     def views(self) -> Views:
         """All that each table's learner knows."""
-        self._driver.require_reset()
-        return self._driver.tables.views(self._driver.tables.everyone, self._driver.seats)
+        return self._driver.views()
 
     def render(self) -> tuple[Any, ...] | None:
         frames = tuple(map(self._driver.render, range(self.num_envs)))

@@ -86,6 +86,20 @@ def test_stable_baselines_checker(variant, players):
     check_for_sb3(single(variant=variant, players=players))
 
 
+@pytest.mark.filterwarnings(
+    # PettingZoo's checker warns of any observation that is a dict within the usual dict.
+    "ignore:Observation is not a NumPy array",
+    "ignore:Observation space for each agent probably",
+)
+@pytest.mark.parametrize("variant", ["hearts", "olsen"])
+def test_features_pass_the_checkers(variant):
+    env, parallel_env = makers(variant, 4, observation="features", info_mask=False, rounds=2)
+    checkers.api_test(env())
+    checkers.seed_test(env)
+    checkers.parallel_api_test(parallel_env())
+    check_env(single(variant=variant, observation="features"))
+
+
 def test_gymnasium_vector_wrappers():
     wrappers = gymnasium.wrappers.vector
     envs = wrappers.DictInfoToList(wrappers.RecordEpisodeStatistics(vector(3, variant="olsen")))

@@ -1,10 +1,19 @@
 import copy
 
+import gymnasium
 import numpy as np
 import pytest
 from gymnasium.error import ResetNeeded
 
-from hearts_env import AgentError, IllegalMoveError, InputError, card_name, encode, load_agent
+from hearts_env import (
+    AgentError,
+    IllegalMoveError,
+    InputError,
+    RulesError,
+    card_name,
+    encode,
+    load_agent,
+)
 
 from .helpers import GAMES, MOON, advance, plain, single, vector
 
@@ -143,8 +152,8 @@ def test_reset_mask_deals_only_those_tables():
     chosen = {"reset_mask": np.array([False, True, False])}
     after, _ = envs.reset(options=chosen)
     assert (before != after).any(axis=1).tolist() == [False, True, False]
-    with pytest.raises(InputError, match="reset them all"):
-        envs.reset(seed=1, options=chosen)
+    again, _ = envs.reset(seed=0, options=chosen)
+    assert np.array_equal(again, before)
     with pytest.raises(InputError, match="3 booleans"):
         envs.reset(options={"reset_mask": [0, 1, 7]})
     with pytest.raises(ResetNeeded):
@@ -223,6 +232,9 @@ def test_any_integer_array_serves(dtype):
         ({"opponents": None}, "is no agent"),
         ({"oponents": "random"}, "did you mean 'opponents'"),
         ({"on_illegal": "ignore"}, "on_illegal"),
+        ({"observation": "feature"}, "did you mean 'features'"),
+        ({"max_episode_steps": 0}, "max_episode_steps"),
+        ({"info_mask": False}, "is for PettingZoo"),
         ({"render_mode": "gif"}, "render_mode"),
         ({"render_seat": 4}, "render_seat"),
     ],
@@ -254,3 +266,63 @@ def test_after_an_opponent_fails_the_learner_cannot_move_for_it():
             call()
     env.reset(options=MOON)
     assert env.view().legal == (0,)
+
+
+@pytest.mark.parametrize("seeds", [[5, 9, 5], np.array([5, 9, 5])], ids=["list", "array"])
+def test_with_a_list_of_seeds_each_table_plays_its_seeds_games(seeds):
+    arguments = {"opponents": "random", "seat": "random", "episode": "hand"}
+    native, looped = vector(3, **arguments), vector(3, vectorization_mode="sync", **arguments)
+    results, expected = native.reset(seed=seeds), looped.reset(seed=[5, 9, 5])
+    for step in range(60):
+        assert np.array_equal(results[0], expected[0])
+        if step == 30:  # Table 0 goes on to its seed's next game, and table 1 is left alone.
+            again = {"seed": [None, 1, 2]}
+            results, expected = (
+                envs.reset(**again, options={"reset_mask": np.array([True, False, True])})
+                for envs in (native, looped)
+            )
+        else:
+            actions = native.action_masks().argmax(axis=1)
+            results, expected = native.step(actions), looped.step(actions)
+
+
+@pytest.mark.parametrize("limit", [5, 13, 14, -1])
+def test_max_episode_steps_cuts_episodes_as_gymnasiums_wrapper_does(limit):
+    arguments = {"variant": "olsen", "episode": "hand", "max_episode_steps": limit}
+    native, looped = vector(2, **arguments), vector(2, vectorization_mode="sync", **arguments)
+    for envs in (native, looped):
+        envs.reset(seed=[1, 2])
+    cuts = 0
+    for step in range(40):
+        if step == 3:
+            for envs in (native, looped):
+                envs.reset(options={"reset_mask": np.array([True, False])})
+        actions = native.action_masks().argmax(axis=1)
+        results = native.step(actions)
+        assert plain(results[:4]) == plain(looped.step(actions)[:4])
+        cuts += results[3].sum()
+    assert (cuts > 0) == (limit in (5, 13))
+
+
+@pytest.mark.parametrize("name", ["Hearts-v0", "Olsen-v0"])
+def test_an_unknown_keyword_is_refused_as_python_does_too(name):
+    """TorchRL offers `frameskip`, and looks for these words before it tries without."""
+    with pytest.raises(TypeError, match="unexpected keyword argument 'frameskip'") as caught:
+        gymnasium.make(f"hearts_env:{name}", frameskip=1)
+    assert isinstance(caught.value, RulesError)
+
+
+def test_features_are_those_of_the_learners_view_in_the_same_games():
+    arguments = {"seat": "random", "rounds": 2, "opponents": "random"}
+    flat, envs = vector(3, **arguments), vector(3, observation="features", **arguments)
+    env = single(observation="features", **arguments)
+    for each in (flat, envs, env):
+        each.reset(seed=1)
+    for _ in range(32):
+        actions = flat.action_masks().argmax(axis=1)
+        features, *rest = envs.step(actions)
+        assert plain(rest) == plain(flat.step(actions)[1:])
+        assert plain(features) == plain(flat.views().features())
+        assert features in envs.observation_space
+        assert plain(env.step(actions[0])[0]) == plain({k: v[0] for k, v in features.items()})
+    assert rest[1].all()

@@ -13,9 +13,14 @@ import pytest
 import hearts_env
 from hearts_env import Game, IllegalMoveError, InputError, Rules, card_name, hearts_v0
 
-from .helpers import MAKERS, MOON, advance, plain, play_out, single
+from .helpers import MAKERS, MOON, advance, plain, play_out, single, vector
 
 every_kind = pytest.mark.parametrize("make", MAKERS.values(), ids=MAKERS)
+every_way_to_show = pytest.mark.parametrize(
+    "arguments",
+    [{"render_mode": "ansi", "observation": "features"}, {"render_mode": "rgb_array"}],
+    ids=["text and features", "picture and flat"],
+)
 every_copy = pytest.mark.parametrize(
     "duplicate",
     [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))],
@@ -32,6 +37,31 @@ def test_a_copy_keeps_the_game_and_goes_its_own_way(make, duplicate):
     twin = duplicate(env)
     ahead = advance(twin, 140)  # Into later episodes.
     assert advance(env, 140) == ahead
+
+
+@every_kind
+@every_copy
+@pytest.mark.parametrize("used", [False, True])
+def test_copies_that_never_got_a_seed_play_different_deals(make, duplicate, used):
+    """SuperSuit copies one environment for each of its workers, and resets them with no seed."""
+    env = make(episode="hand")
+    if used:
+        env.reset()
+    firsts = set()
+    for twin in [env, *map(duplicate, [env] * 3)]:
+        twin.reset()
+        firsts.add(repr(advance(twin, 1)))
+    assert len(firsts) == 4
+
+
+@every_kind
+@every_copy
+def test_a_copy_of_an_unseeded_game_is_still_that_game(make, duplicate):
+    env = make(rounds=20)
+    env.reset()
+    advance(env, 5)
+    twin = duplicate(env)
+    assert advance(twin, 140) == advance(env, 140)  # Into later hands.
 
 
 class Counter:
@@ -102,7 +132,7 @@ def test_a_seeded_reset_keeps_the_constructors_options(make):
 @every_kind
 @pytest.mark.parametrize(
     "arguments",
-    [{"seed": -1}, {"seed": "1"}, {"seed": [1, 2, 3]}, {"options": "deal"}]
+    [{"seed": -1}, {"seed": "1"}, {"seed": [1, 2, -3]}, {"seed": [1, 2]}, {"options": "deal"}]
     + [{"seed": 5, "options": options} for options in ({"deal": ["2C"] * 4}, {"scores": [0]})],
     ids=repr,
 )
@@ -186,15 +216,15 @@ def lookalikes(rules, seat, moves):
         yield {"deal": deal, "pass_offset": hand.pass_offset}, hand.moves
 
 
-@pytest.mark.parametrize("mode", ["ansi", "rgb_array"])
+@every_way_to_show
 @pytest.mark.parametrize("moves", [0, 4, 10, 19, 30])
 @pytest.mark.parametrize("rules", [Rules(), Rules(players=6), Rules("olsen", 5)], ids=str)
-def test_nothing_shown_to_a_seat_depends_on_hidden_cards(rules, moves, mode):
+def test_nothing_shown_to_a_seat_depends_on_hidden_cards(rules, moves, arguments):
     for seat in range(rules.players):
         shown, open_frames, agent = [], [], f"player_{seat}"
         for options, cards in lookalikes(rules, seat, moves):
             envs = [
-                hearts_v0.env(**rules.to_dict(), render_mode=mode, render_seat=viewer)
+                hearts_v0.env(**rules.to_dict(), **arguments, render_seat=viewer)
                 for viewer in (seat, None, "all")
             ]
             for env in envs:
@@ -211,9 +241,11 @@ def test_nothing_shown_to_a_seat_depends_on_hidden_cards(rules, moves, mode):
         assert moves > 10 or open_frames[0] != open_frames[1]
 
 
-@pytest.mark.parametrize("mode", ["ansi", "rgb_array"])
-def test_nothing_shown_to_the_learner_depends_on_hidden_cards(mode):
-    env, shown = single(seat=2, render_mode=mode), []
-    for options, _ in lookalikes(Rules(), seat=2, moves=0):
-        shown.append(plain([env.reset(options=options), env.render()]))
-    assert shown[0] == shown[1]
+@every_way_to_show
+def test_nothing_shown_to_the_learner_depends_on_hidden_cards(arguments):
+    for env in (single(seat=2, **arguments), vector(2, seat=2, **arguments)):
+        one, other = (
+            plain([env.reset(options=options), env.render()])
+            for options, _ in lookalikes(Rules(), seat=2, moves=0)
+        )
+        assert one == other

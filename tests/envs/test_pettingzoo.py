@@ -7,6 +7,7 @@ from hearts_env import (
     OBSERVATION_SIZE,
     Batch,
     InputError,
+    Views,
     encode,
     hearts_v0,
     olsen_v0,
@@ -158,3 +159,29 @@ def test_an_unknown_agent_is_refused(agent):
 def test_opponents_are_refused_with_a_reason():
     with pytest.raises(InputError, match="is for Gymnasium"):
         hearts_v0.env(opponents="random")
+
+
+@pytest.mark.parametrize("make", [hearts_v0.env, hearts_v0.parallel_env])
+def test_without_info_mask_the_mask_is_in_the_observation_alone(make):
+    usual, env = make(), make(info_mask=False)
+    for each in (usual, env):
+        each.reset(seed=0)
+    (before,), (after,) = advance(usual, 1), advance(env, 1)
+    for info in before[-1].values() if make is hearts_v0.parallel_env else before[-1:]:
+        del info["action_mask"]
+    assert after == before
+    with pytest.raises(InputError, match="info_mask"):
+        make(info_mask="no")
+
+
+def test_every_seat_gets_the_features_of_its_own_view():
+    env = hearts_v0.parallel_env(players=5, episode="hand", observation="features")
+    observations, _ = env.reset(seed=0)
+    while env.agents:
+        masks = {agent: seen["action_mask"] for agent, seen in observations.items()}
+        observations, *_ = env.step({agent: mask.argmax() for agent, mask in masks.items()})
+        for agent, seen in observations.items():
+            features = Views.of(env.view(agent)).features()
+            assert plain(seen["observation"]) == plain({k: v[0] for k, v in features.items()})
+            assert np.array_equal(seen["action_mask"], seen["observation"]["cards"].any(axis=1))
+            assert seen in env.observation_space(agent)
