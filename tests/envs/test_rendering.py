@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from hearts_env import hearts_v0
-from hearts_env.envs.rendering.scene import Scene
 from hearts_env.envs.rendering.sprites import card_face
+from hearts_env.scene import Scene
 
 from .helpers import GAMES, MAKERS, MOON, advance, single, vector
 
@@ -43,9 +43,21 @@ def test_scenes_count_every_hand_and_name_each_tricks_winner(variant, players):
         views = list(map(env.view, env.agents))
         scene = Scene.of(views[0])
         assert [seat.held for seat in scene.seats] == [len(view.hand) for view in views]
-        if scene.last_trick and not views[0].trick and views[0].turn is not None:
-            assert scene.last_winner == views[0].turn
-    assert scene.status.startswith("Won by player_")
+        assert sum(seat.tricks for seat in scene.seats) == len(views[0].plays) // players
+        if (last := scene.last_trick) and not views[0].trick and views[0].turn is not None:
+            assert last.winner == views[0].turn
+            assert last.points == sum(env.rules.points[card] for _, card in last.plays)
+            assert scene.winners == ()
+    scores = views[0].scores
+    assert scene.winners == tuple(s for s in range(players) if scores[s] == min(scores))
+
+
+def test_a_scene_marks_the_only_side_that_has_penalty_cards():
+    env = hearts_v0.env(variant="partnership")
+    env.reset(options=MOON)
+    assert not any(seat.may_shoot for seat in Scene.of(env.view("player_1")).seats)
+    advance(env, 4)
+    assert [seat.may_shoot for seat in Scene.of(env.view("player_1")).seats] == [True, False] * 2
 
 
 def test_every_card_looks_different_in_its_corner():

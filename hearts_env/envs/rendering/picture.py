@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
-from .scene import Scene
+from ...scene import Scene
+from .captions import seat_name, status, title
 from .sprites import CARD_HEIGHT, CARD_WIDTH, GOLD, INK, PAPER, card_back, card_face, font, panel
 
 WIDTH, HEIGHT = 960, 672
@@ -28,8 +29,8 @@ _OVERLAP, _NEAR_OVERLAP, _BACK_OVERLAP = 21, 27, 14
 def as_picture(scene: Scene) -> NDArray[np.uint8]:
     image, view = _empty_table().copy(), scene.view
     draw = ImageDraw.Draw(image)
-    draw.text((22, 29), scene.title, INK, font(20), "ls")
-    draw.text((WIDTH - 22, 29), scene.status, INK, font(18), "rs")
+    draw.text((22, 29), title(scene), INK, font(20), "ls")
+    draw.text((WIDTH - 22, 29), status(scene), INK, font(18), "rs")
     for place, (x, y) in enumerate(_PLACES[view.rules.players]):
         seat = (view.seat + place) % view.rules.players
         _draw_hand(image, scene, seat, x, y)
@@ -64,7 +65,7 @@ def _draw_hand(image: Image.Image, scene: Scene, number: int, x: int, y: int) ->
 
 def _draw_plate(image: Image.Image, scene: Scene, number: int, x: int, y: int) -> None:
     seat, to_act = scene.seats[number], number == scene.view.turn
-    text = f"{seat.name}     hand {seat.hand_points}     score {seat.score}"
+    text = f"{seat_name(number)}     hand {seat.hand_points}     score {seat.score}"
     width = max(230, 2 * round(font(16).getlength(text) / 2) + 28)
     _place(image, panel(width, 30, 15, GOLD if to_act else _PLATE), x, y)
     ImageDraw.Draw(image).text((x, y + 5), text, INK if to_act else PAPER, font(16), "ms")
@@ -74,10 +75,11 @@ def _draw_trick(image: Image.Image, scene: Scene) -> None:
     """The trick being played; between tricks, the last one, with the winning card ringed."""
     view, players = scene.view, scene.view.rules.players
     reach = 66 if players <= 4 else 88
-    for seat, card in view.trick or scene.last_trick:
+    last = None if view.trick else scene.last_trick
+    for seat, card in last.plays if last else view.trick:
         towards = cmath.rect(reach, cmath.tau * (0.25 + (seat - view.seat) / players))
         at = _CENTRE + complex(towards.real * 1.1, towards.imag)
         x, y = round(at.real), round(at.imag)
-        if not view.trick and seat == scene.last_winner:
+        if last and seat == last.winner:
             _place(image, panel(CARD_WIDTH + 8, CARD_HEIGHT + 8, 9, GOLD), x, y)
         _place(image, card_face(card), x, y)
