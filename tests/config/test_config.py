@@ -129,3 +129,37 @@ def test_any_override_gives_a_config_or_a_clear_error(key, value):
         assert 0 < len(str(error)) < 2000
     else:
         assert isinstance(config, Config) and load_config(config) == config
+
+
+def test_a_config_extends_a_bundled_one_or_its_neighbour(load, tmp_path):
+    (tmp_path / "base.yaml").write_text("extends: Finetune\nseed: 4\nppo: {clip: 0.1}\n")
+    text = "extends: base.yaml\ninit: null\nbudget: {hands: 9}\nppo:\n  # epochs: 2\n"
+    changes = ["seed=4", "ppo.clip=0.1", "init=null", "budget.hands=9", "game.players=5"]
+    assert load(text, "game.players=5") == load_config("finetune", changes)
+    assert load("extends: finetune") == load_config("finetune")
+    assert load("extends: finetune\ngame: {}").rules == (Rules(),)
+    assert load("extends: mix\ngame: {players: 3}").rules == (Rules(players=3),)
+    assert load("extends: mix\ngames: [{players: 3}]").rules == (Rules(players=3),)
+    assert load_config({"extends": "mix", "games": {1: {"weight": 5}}}).game_weights[:3] == [
+        3,
+        5,
+        1,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("base", "text", "message"),
+    [
+        ("\nseed: x", "extends: base.yaml", "base.yaml, line 2: seed"),
+        ("seed: 1", "extends: base.yaml\nseed: x", "ø.yaml, line 2: seed"),
+        ("extends: base.yaml", "extends: base.yaml", "base.yaml, line 1: extends: .*circle"),
+        ("", "\nextends: quik", "line 2: extends: .*did you mean 'quick'"),
+        ("", "extend: quick", "did you mean 'extends'"),
+        ("", "extends: mix\ngames:\n  8: {weight: 2}", "line 3: games has no part '8'"),
+        ("", "extends: quick\nbudget: {hands: 5, seconds: 5}", "either hands or seconds"),
+    ],
+)
+def test_an_error_names_the_file_of_a_chain_that_holds_it(load, tmp_path, base, text, message):
+    (tmp_path / "base.yaml").write_text(base)
+    with pytest.raises(InputError, match=message):
+        load(text)

@@ -9,17 +9,18 @@ from pydantic import BaseModel, ValidationError
 
 from hearts_env.atomic import replacing_text
 from hearts_env.errors import InputError, RulesError, brief, suggest
-from hearts_env.textfile import open_text
+from hearts_env.textfile import AnyPath, open_text
 
 from .schema import CONFIG_VERSION, Config
 from .yaml_text import MAX_DEPTH, Document, KeyPath, as_yaml, dotted, normal_key, parse_yaml
 
 MAX_CHARACTERS = 100_000
+MAX_EXTENDED = 10
 
 ConfigSource: TypeAlias = "str | os.PathLike[str] | Mapping[str, Any] | Config"
 Overrides: TypeAlias = Iterable[str] | Mapping[str, Any]
 
-# An override of one key clears the other.
+# Setting one key clears the other.
 _RIVALS: dict[KeyPath, str] = {
     ("budget", "hands"): "seconds",
     ("budget", "seconds"): "hands",
@@ -44,9 +45,9 @@ def load_config(source: ConfigSource, overrides: Overrides = ()) -> Config:
         source = source.to_dict()
     if isinstance(source, Mapping):
         document = parse_yaml(as_yaml(dict(source)), "the config", numbered=False)
+        document = _extended(document, Path(), ())
     else:
-        document = _read_file(_locate(os.fspath(source)))
-    _check_kind(document)
+        document = _read_file(_locate(source, Path()), ())
     for override in override_texts(overrides):
         _apply(document, override)
         _check_kind(document)
@@ -71,24 +72,40 @@ def override_texts(overrides: Overrides) -> list[str]:
     return [overrides] if isinstance(overrides, str) else list(overrides)
 
 
-def _locate(name: str) -> Path:
-    path = Path(name).expanduser()
-    if name.lower() in bundled_names() and not path.is_file():
-        return _BUNDLED / f"{name.lower()}.yaml"
+def _locate(name: AnyPath, folder: Path) -> Path:
+    path, word = folder / Path(name).expanduser(), os.fspath(name).lower()
+    if word in bundled_names() and not path.is_file():
+        return _BUNDLED / f"{word}.yaml"
     if not os.path.exists(path):  # noqa: PTH110 - never raises
         raise InputError(
-            f"{brief(name)} is neither a file nor a bundled config: "
+            f"{brief(os.fspath(name))} is neither a file nor a bundled config: "
             + suggest(path.stem, bundled_names())
         )
     return path
 
 
-def _read_file(path: Path) -> Document:
+def _read_file(path: Path, extenders: tuple[Path, ...]) -> Document:
     with open_text(path) as file:
         text = file.read(MAX_CHARACTERS + 1)
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"{path}: a config has at most {MAX_CHARACTERS:,} characters")
-    return parse_yaml(text, str(path))
+    return _extended(parse_yaml(text, str(path)), path.parent, (*extenders, path.resolve()))
+
+
+def _extended(document: Document, folder: Path, files: tuple[Path, ...]) -> Document:
+    """The document laid over the config that it `extends`, if it names one."""
+    _check_kind(document)
+    if (name := document.value.pop("extends", None)) is None:
+        return document
+    try:
+        path = _locate(str(name), folder)
+        if path.resolve() in files or len(files) > MAX_EXTENDED:
+            raise InputError(f"the configs form a circle, or a chain of more than {MAX_EXTENDED}")
+    except InputError as error:
+        raise InputError(f"{document.places[('extends',)]}: extends: {error}") from None
+    base = _read_file(path, files)
+    places = base.places | document.places
+    return Document(_merged(base.value, document.value or None, (), places, None), places)
 
 
 def _check_kind(document: Document) -> None:
@@ -119,9 +136,13 @@ def _apply(document: Document, override: str) -> None:
     document.value = _merged(document.value, change.value, (), document.places, len(path))
 
 
-def _merged(old: Any, new: Any, path: KeyPath, places: dict[KeyPath, str], depth: int) -> Any:
+def _merged(
+    old: Any, new: Any, path: KeyPath, places: dict[KeyPath, str], depth: int | None
+) -> Any:
     """`old` with `new` laid over it, key by key down to `depth`. A number picks from a list."""
-    if len(path) == depth:
+    if depth is None and new is None and isinstance(old, dict):
+        return old  # A heading whose keys are all commented out.
+    if len(path) == depth or not (isinstance(new, dict) and new and (depth or old)):
         return new
     old = {} if old is None else old
     for key, value in new.items():
@@ -152,6 +173,8 @@ def _describe(problem: Any, document: Document) -> tuple[KeyPath, str]:
 
     if problem["type"] == "extra_forbidden":
         message = f"unknown key: {_nearest_key(path)}"
+        if path == ("extends",):
+            message = "only a config file can extend another; name this one in its place"
     elif problem["type"] == "missing":
         message = f"{problem['loc'][-1]} is missing"
     elif cause is not None:
@@ -184,7 +207,7 @@ def known_keys(
 
 def _nearest_key(path: KeyPath) -> str:
     section, word = [part for part in path[:-1] if not part.isdigit()], path[-1]
-    keys = [*known_keys(), ("game", "variant"), ("game", "players")]
+    keys = [*known_keys(), ("game", "variant"), ("game", "players"), ("extends",)]
     for key in keys:
         if key[-1] == word:  # The right key in the wrong section.
             return f"did you mean {dotted(key)!r}?"
