@@ -11,14 +11,8 @@ from .errors import InputError
 
 AnyPath = str | os.PathLike[str]
 
-# UTF-32 comes first, because its little-endian mark begins with that of UTF-16.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_SNIFFED_BYTES = 1024
+_WIDE = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+_HEAD_BYTES = 2**19  # Any whole config. Records can be too large to hold at once.
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _AS_WINDOWS_1252 = "hearts_env.windows-1252"
 
@@ -29,14 +23,14 @@ def open_text(path: AnyPath) -> TextIO:
     A byte-order mark is dropped and every line ends in `\\n`. Reading never fails to decode.
     """
     try:
-        file = Path(path).open("rb")  # noqa: SIM115 (the caller closes it)
+        file = Path(path).open("rb", _HEAD_BYTES)  # noqa: SIM115 (the caller closes it)
     except FileNotFoundError:
         raise InputError(f"{path}: there is no such file") from None
     except (OSError, ValueError) as error:
         raise unusable(path, "read", error) from None
-    head = file.peek(_SNIFFED_BYTES)[:_SNIFFED_BYTES]  # Without seeking, so that pipes work.
+    head = file.peek()  # Without seeking, so that pipes work.
     encoding = _encoding(head)
-    if _CONTROL_CHARACTERS.search(head.decode(encoding, "replace")):
+    if _CONTROL_CHARACTERS.search(head[:1024].decode(encoding, "replace")):
         file.close()
         raise InputError(f"{path}: this is not a text file")
     errors = _AS_WINDOWS_1252 if encoding == "utf-8-sig" else "replace"
@@ -53,16 +47,13 @@ def unusable(path: AnyPath, verb: str, error: Exception) -> InputError:
 
 
 def _encoding(head: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if head.startswith(mark):
-            return encoding
-    # UTF-16 without a mark: our files begin in ASCII, so every other byte is zero.
-    even, odd = head[0:8:2], head[1:8:2]
-    if odd and all(even) and not any(odd):
-        return "utf-16-le"
-    if odd and all(odd) and not any(even):
-        return "utf-16-be"
-    return "utf-8-sig"
+    if b"\0" not in head[:8] and head not in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
+        # Left to guess, the library takes a short UTF-8 file with a ♠ in it for Windows-1252.
+        return "utf-8-sig"
+    from charset_normalizer import from_bytes
+
+    best = from_bytes(head, cp_isolation=_WIDE, threshold=10).best()
+    return best.encoding if best else "utf-8-sig"
 
 
 def _decode_as_windows_1252(error: UnicodeError) -> tuple[str, int]:
