@@ -2,8 +2,10 @@
 
 import os
 import random
+import signal
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
@@ -52,6 +54,29 @@ class Chatty:
 
     def act(self, view):
         return random.choice(view.legal)
+
+
+class Unpicklable:
+    """Draws from the global generator, when it is made and when it plays."""
+
+    stateless = True
+
+    def __init__(self):
+        self.lock, self.shift = threading.Lock(), random.randrange(1000)
+
+    def act(self, view):
+        return view.legal[(self.shift + random.randrange(1000)) % len(view.legal)]
+
+
+class Wanders:
+    def act(self, view):
+        os.chdir(Path(__file__).parent)
+        return view.legal[0]
+
+
+class Terminated:
+    def act(self, view):
+        signal.raise_signal(signal.SIGTERM)
 
 
 class RaisesInSecondHand:

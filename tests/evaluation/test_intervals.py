@@ -42,6 +42,20 @@ def test_only_the_interval_across_runs_covers_the_truth_when_seeds_differ():
     assert over_deals < 300
 
 
+def test_many_deals_do_not_vouch_for_two_seeds():
+    """Pooled degrees of freedom missed the truth 13 times in 100 here."""
+    tables = np.random.default_rng(0).normal(0, 0.5, (1000, 2, 20))
+    tables += np.random.default_rng(1).normal(0, 1, (1000, 2, 1))
+    found = [estimate(table.mean(axis=0), table.mean(axis=1)) for table in tables]
+    assert 15 <= sum(not each.low <= 0 <= each.high for each in found) <= 60
+
+
+def test_samples_that_happen_to_agree_give_no_certainty():
+    assert astuple(estimate(np.full(2, 14 / 3))) == (14 / 3, -np.inf, np.inf)
+    rate = estimate_rate(np.full(2, 2 / 3))
+    assert rate.low < 0.2 and rate.high > 0.9
+
+
 @pytest.mark.parametrize("wins", [0, 37, 200])
 def test_a_win_rate_of_single_matches_gets_wilsons_interval(wins):
     found = estimate_rate((np.arange(200) < wins).astype(float))

@@ -1,6 +1,7 @@
 """`hearts eval`."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +9,8 @@ import typer
 
 from . import options
 from .outside import hosting_agents
+
+_SEVERAL = 'For several opponents, repeat --against or quote a pattern: --against "runs/b*".'
 
 
 def command(
@@ -22,7 +25,7 @@ def command(
         list[str] | None,
         typer.Option(
             metavar="AGENT",
-            help="The opponent. Repeat it for several runs.",
+            help="The opponent. For several runs, repeat it or quote a pattern.",
             show_default="heuristic",
         ),
     ] = None,
@@ -37,6 +40,7 @@ def command(
     save: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Save every game, for `hearts replay`.")
     ] = None,
+    workers: options.Workers = 1,
     allow: options.Allow = None,
     variant: options.Variant = None,
     players: options.Players = None,
@@ -46,6 +50,7 @@ def command(
     from ..evaluation import evaluate
     from ..evaluation.printing import print_evaluation
 
+    warnings = options.warn_of_strays(agents, _SEVERAL)
     with hosting_agents(seed):
         result = evaluate(
             agents,
@@ -59,8 +64,10 @@ def command(
             seed=seed,
             allow=allow or (),
             save=save,
+            workers=workers,
             progress=True,
         )
+    result = replace(result, notes=(*result.notes, *warnings))
     if as_json:
         print(json.dumps(result.to_dict(timing=timing)))
         for note in result.notes:

@@ -1,7 +1,9 @@
 """Options that several commands share."""
 
 import re
+import sys
 from collections.abc import Sequence
+from itertools import dropwhile, takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -65,6 +67,10 @@ Out = Annotated[
     Path | None,
     typer.Option("--out", metavar="DIR", help="The run folder.", show_default="a new one in runs"),
 ]
+Workers = Annotated[
+    int,
+    typer.Option("--workers", metavar="N", help="Processes to play in. It changes no figure."),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object instead of a table.")]
 Timing = Annotated[
     bool, typer.Option("--timing", help="Add time per move to JSON or CSV, which then varies.")
@@ -74,6 +80,24 @@ _MAX_RULE_LENGTH = 2000
 _TRUTH = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(
     ("false", "no", "off", "0"), False
 )
+
+
+def warn_of_strays(agents: Sequence[str], advice: str = "") -> tuple[str, ...]:
+    """Warn, and return the warning, if `agents` stood both before and after `--against`.
+
+    That is what a shell makes of `runs/a* --against runs/b*`.
+    """
+    # An iterator, so each agent is looked for after the one before it.
+    before = takewhile(lambda word: word.partition("=")[0] != "--against", sys.argv[2:])
+    strays = list(dropwhile(lambda agent: agent in before, agents))
+    if len(strays) in (0, len(agents)):
+        return ()
+    warning = (
+        "Agents stand on both sides of --against, which takes only one name. So these are judged "
+        f"together with {agents[0]}, and are not opponents: {', '.join(strays)}. {advice}"
+    ).strip()
+    typer.echo(f"Warning: {warning}", err=True)
+    return (warning,)
 
 
 def parse_rules(

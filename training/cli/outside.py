@@ -2,13 +2,10 @@
 
 import ctypes
 import os
-import random
 import sys
 import tempfile
-import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -18,13 +15,11 @@ if TYPE_CHECKING:
 @contextmanager
 def hosting_agents(seed: int) -> Iterator[None]:
     """Within this, what agents print goes to standard error, and a failure is fully reported."""
-    import numpy as np
-
     from hearts_env import AgentError
 
-    # So that a command repeats even if an agent draws from the global generators.
-    random.seed(seed)
-    np.random.seed(random.getrandbits(32))
+    from ..evaluation.dice import seed_generators
+
+    seed_generators(seed)
     try:
         with _output_to_standard_error():
             yield
@@ -52,14 +47,11 @@ def _output_to_standard_error() -> Iterator[None]:
 
 
 def _add_evidence(error: "AgentError") -> None:
-    import hearts_env
     from hearts_env.records import record_to_json
 
-    ours = (str(Path(hearts_env.__file__).parent), str(Path(__file__).parents[1]), "<frozen")
-    frames = traceback.extract_tb(error.__cause__.__traceback__) if error.__cause__ else []
-    theirs = [frame for frame in frames if not frame.filename.startswith(ours)]
-    if theirs:
-        error.add_note("It failed at:\n" + "".join(traceback.format_list(theirs[-5:])).rstrip())
+    from ..evaluation.isolation import note_failing_lines
+
+    note_failing_lines(error)
     if error.record is None:
         return
     line = record_to_json(error.record)

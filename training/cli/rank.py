@@ -32,6 +32,7 @@ def command(
     as_json: options.Json = False,
     as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV instead of a table.")] = False,
     timing: options.Timing = False,
+    workers: options.Workers = 1,
     allow: options.Allow = None,
     keep_going: Annotated[
         bool,
@@ -70,12 +71,11 @@ def command(
 
     if as_json and as_csv:
         raise InputError("give --json or --csv, not both")
-    if against and len(against) > 1:
-        raise InputError("rank takes one --against: everyone meets the same opponent")
+    options.warn_of_strays(agents)
     with hosting_agents(seed):
         ranking = rank(
             agents,
-            against[0] if against else None,
+            against or None,
             checkpoints=checkpoints,
             variant=variant,
             players=players,
@@ -87,6 +87,7 @@ def command(
             keep_going=keep_going,
             move_seconds=move_seconds,
             start_seconds=start_seconds,
+            workers=workers,
             progress=True,
         )
     if not as_json and not as_csv:

@@ -17,9 +17,19 @@ def trained_games(entrant: Entrant) -> tuple[Rules, ...]:
     return games if is_rules else ()
 
 
+def training_seed(entrant: Entrant) -> int | None:
+    checkpoint = None if entrant.outside else getattr(entrant.agent, "checkpoint", None)
+    return checkpoint.metadata.seed if checkpoint else None
+
+
 def unfamiliar_game_note(entrant: Entrant, rules: Rules) -> str | None:
     games = trained_games(entrant)
-    if games and rules not in games:
+    # The length of a match means nothing to an agent that was trained hand by hand.
+    by_hand = (
+        training_seed(entrant) is not None and entrant.agent.checkpoint.metadata.objective == "hand"
+    )
+    ignored = dict.fromkeys(("target", "rounds", "play_off_ties") if by_hand else ())
+    if games and rules.to_dict() | ignored not in (game.to_dict() | ignored for game in games):
         return f"{entrant.name} was not trained on {rules}; its own game is {games[0]}."
     return None
 

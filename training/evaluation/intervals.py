@@ -9,11 +9,13 @@ from numpy.typing import NDArray
 
 Values: TypeAlias = NDArray[np.float64]
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(48)
+# With fewer, even a clean sweep is no evidence: equal agents give one more than 5 times in 100.
+MIN_SAMPLES = 6
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """A mean and its 95% interval, which has no bounds if there was only one sample."""
+    """A mean and its 95% interval, which has no bounds if the samples show no spread."""
 
     mean: float
     low: float
@@ -39,21 +41,24 @@ def student_quantile(freedom: float) -> float:
 def estimate(samples: Values, *run_means: Values) -> Estimate:
     """Student's interval for the mean of independent `samples`.
 
-    Each of `run_means` is the same quantity split by one side's training runs. Their spread is
-    added to that of the samples, with Welch's degrees of freedom.
+    Each of `run_means` is the same quantity split by one side's training seeds, and those get
+    Welch's interval. The two reaches add in squares: pooling their degrees of freedom would let
+    many deals vouch for two seeds that happen to agree.
     """
     mean = float(samples.mean())
-    if len(samples) < 2:
-        return Estimate(mean, -math.inf, math.inf)
-    sources = [samples, *(means for means in run_means if len(means) > 1)]
-    variances = [float(values.var(ddof=1)) / len(values) for values in sources]
-    variance = sum(variances)
-    if not variance:
-        return Estimate(mean, mean, mean)
-    shares = zip(variances, sources, strict=True)
-    freedom = 1 / sum((part / variance) ** 2 / (len(values) - 1) for part, values in shares)
-    reach = student_quantile(freedom) * math.sqrt(variance)
+    reach = math.hypot(_welch_reach(samples), _welch_reach(*run_means))
+    if len(samples) < 2 or (reach < 1e-9 and samples.any()):  # All zeros are equal play.
+        reach = math.inf
     return Estimate(mean, mean - reach, mean + reach)
+
+
+def _welch_reach(*sources: Values) -> float:
+    parts = [(each.var(ddof=1) / len(each), len(each) - 1) for each in sources if len(each) > 1]
+    variance = sum(part for part, _ in parts)
+    if not variance:
+        return 0.0
+    freedom = 1 / sum((part / variance) ** 2 / count for part, count in parts)
+    return student_quantile(freedom) * math.sqrt(variance)
 
 
 def estimate_rate(samples: Values, *run_means: Values) -> Estimate:
@@ -66,7 +71,8 @@ def estimate_rate(samples: Values, *run_means: Values) -> Estimate:
     if len(samples) < 2:
         return Estimate(rate, 0.0, 1.0)
     spread = rate * (1 - rate)
-    pull = (plain.high - rate) ** 2 / spread if spread > 1e-12 else 1.96**2 / len(samples)
+    measured = spread > 1e-12 and math.isfinite(plain.high)
+    pull = (plain.high - rate) ** 2 / spread if measured else 1.96**2 / len(samples)
     centre = (rate + pull / 2) / (1 + pull)
     reach = math.sqrt(pull * max(spread, 0) + pull**2 / 4) / (1 + pull)
     return Estimate(rate, min(rate, max(0.0, centre - reach)), max(rate, min(1.0, centre + reach)))

@@ -4,26 +4,29 @@ This is no sandbox: the agent runs with all of the user's rights.
 """
 
 import faulthandler
-import itertools
 import multiprocessing
 import os
-import random
 import signal
 import sys
 import threading
+import traceback
 import weakref
 from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+import hearts_env
 from hearts_env import AgentError, Game, InputError, Rules, SeatView, encode
 from hearts_env.agents.names import resolve
 from hearts_env.agents.player import Player
 from hearts_env.core.layout import VIEW
 from hearts_env.view import row_of
+
+from .dice import seed_generators
 
 
 class AgentProcess:
@@ -32,7 +35,7 @@ class AgentProcess:
     def __init__(self, spec: str, name: str, move_seconds: float, start_seconds: float) -> None:
         self.spec, self.name = spec, name
         self.move_seconds, self.start_seconds = move_seconds, start_seconds
-        self.seat_numbers = itertools.count()
+        self.seats_taken = 0
         self.vacated: list[int] = []  # Seats whose instances the process may drop.
         self._process: Any = None
 
@@ -58,6 +61,14 @@ class AgentProcess:
         self.ask(("load",), self.start_seconds, "to load")
 
     def ask(self, request: tuple[Any, ...], seconds: float, task: str) -> Any:
+        """A failure ends the process, so that whatever is asked next starts afresh."""
+        try:
+            return self._exchange(request, seconds, task)
+        except (AgentError, InputError):
+            self.close()
+            raise
+
+    def _exchange(self, request: tuple[Any, ...], seconds: float, task: str) -> Any:
         try:
             self._pipe.send(request)
             if not self._pipe.poll(seconds):
@@ -85,7 +96,8 @@ class _Seat:
     """Stands in for the instance that the process holds for one seat of one game."""
 
     def __init__(self, host: AgentProcess) -> None:
-        self._host, self._number = host, next(host.seat_numbers)
+        self._host, self._number = host, host.seats_taken
+        host.seats_taken += 1
         weakref.finalize(self, host.vacated.append, self._number)
 
     def reset(self, seed: int) -> None:
@@ -96,6 +108,15 @@ class _Seat:
     def act(self, view: SeatView) -> int:
         request = ("act", self._number, row_of(view).tobytes())
         return self._host.ask(request, self._host.move_seconds, "for a move")
+
+
+def note_failing_lines(error: AgentError) -> None:
+    """Say where in the user's code it went wrong, if the error's cause still knows."""
+    ours = (str(Path(hearts_env.__file__).parent), str(Path(__file__).parents[1]), "<frozen")
+    frames = traceback.extract_tb(error.__cause__.__traceback__) if error.__cause__ else []
+    theirs = [frame for frame in frames if not frame.filename.startswith(ours)]
+    if theirs:
+        error.add_note("It failed at:\n" + "".join(traceback.format_list(theirs[-5:])).rstrip())
 
 
 def _ending(exit_code: int | None) -> str:
@@ -118,8 +139,6 @@ def _serve(pipe: Connection, name: str, rules: Rules) -> None:
     os.dup2(2, 1)
     sys.stdout = sys.stderr
     faulthandler.enable(2)
-    random.seed(0)  # So that a ranking repeats even if the agent draws from the global generators.
-    np.random.seed(0)
     # Load the compiled code that an agent may call, lest its first move pay for that.
     game = Game.sample(Game(rules, 0).view(), 0)
     game.play(game.legal[0])
@@ -158,11 +177,13 @@ class _Guest:
         self._seated: dict[int, Player] = {}
 
     def load(self) -> None:
+        seed_generators(0)
         self._entrant = resolve(self._name)
 
     def sit(self, number: int, seed: int, vacated: list[int]) -> None:
         for old in vacated:
             self._seated.pop(old, None)
+        seed_generators(seed)
         self._seated[number] = Player(self._entrant, seed)
 
     def act(self, number: int, row: bytes) -> int:

@@ -7,6 +7,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from .intervals import MIN_SAMPLES
 from .result import BETTER, UNDECIDED, Evaluation, Pair, Player, Style
 from .standings import Ranking
 
@@ -42,14 +43,14 @@ def print_evaluation(result: Evaluation, file: TextIO | None = None) -> None:
     console = plain_console(file)
     agent, opponent = _side(result.agents, "agents"), _side(result.opponents, "opponents")
     unit = "matches" if result.matches else "deals"
-    pairs = f" for each of {len(result.pairs)} pairs" if result.across_runs else ""
+    pairs = f" for each of {len(result.pairs)} pairs" if len(result.pairs) > 1 else ""
     console.print(f"{agent} against {opponent}", style="bold")
     console.print(
         f"{result.rules}, seed {result.seed}: {result.deals:,} {unit} in "
         f"{len(result.seatings)} seatings{pairs}, {result.hands:,} hands\n"
     )
     console.print(_figures(result), "", sep="")
-    if result.across_runs:
+    if pairs:
         console.print(_pairs(result), "", sep="")
     table = plain_table("Per seat per hand", agent, opponent)
     labels = ("Points", _queen_taken(console), "Moons shot", "Moons allowed", "Time per move")
@@ -112,15 +113,15 @@ def verdict_text(result: Evaluation, agent: str, opponent: str) -> str:
             return f"{result.verdict}: {agent} won {wins} matches than equal play would."
         points = "fewer" if result.verdict == BETTER else "more"
         return f"{result.verdict}: {agent} took {points} points than {opponent}."
+    if result.deals < MIN_SAMPLES:
+        return f"{UNDECIDED}: a verdict needs at least {MIN_SAMPLES} {unit}."
     if result.more_needed:
         return f"{UNDECIDED}: about {result.more_needed:,} more {unit} needed."
-    if result.deals < 2:
-        return f"{UNDECIDED}: more {unit} needed."
     if result.low == result.high == 0:
         return f"{UNDECIDED}: they scored the same in all {unit}."
-    if result.across_runs:
+    if result.across_runs and not math.isinf(result.low):
         return f"{UNDECIDED}: the runs differ too much among themselves; more runs needed."
-    return f"{UNDECIDED}: they are level so far."
+    return f"{UNDECIDED}: nothing separates them so far."
 
 
 def _queen_taken(console: Console) -> str:

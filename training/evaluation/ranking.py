@@ -2,21 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import astuple, dataclass, replace
+from dataclasses import astuple, replace
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 
 from hearts_env import InputError, Rules
-from hearts_env.agents.names import AgentSpec, Entrant, allowing, resolve
+from hearts_env.agents.names import AgentSpec, Entrant, allowing
 
-from .duel import Duel, Schedule, sha256
-from .field import Field, with_checkpoints
+from .arena import play_duels
+from .duel import Duel, Outcome, Schedule, sha256
+from .entries import enter, listed, with_checkpoints
+from .field import Field
 from .games import GameChoice
-from .intervals import Values, estimate
+from .intervals import MIN_SAMPLES, estimate
 from .ratings import cycles, ratings
-from .request import as_list, cautions, make_schedule, progress_bar
+from .request import Effort, cautions, make_schedule
 from .result import Pair, Player, Style, seating_names
 from .standings import Ranking, Standing
 
@@ -25,7 +27,7 @@ MAX_AGENTS = 1000
 
 def rank(
     agents: "AgentSpec | Sequence[AgentSpec]",
-    against: "AgentSpec | None" = None,
+    against: "AgentSpec | Sequence[AgentSpec] | None" = None,
     *,
     checkpoints: bool = False,
     rules: Rules | str | None = None,
@@ -39,18 +41,23 @@ def rank(
     keep_going: bool = False,
     move_seconds: float | None = None,
     start_seconds: float = 30.0,
+    workers: int = 1,
     progress: bool = False,
 ) -> Ranking:
     """Rate `agents` by a round robin, or by each one's margin over `against`.
 
     A run folder stands for all its kept checkpoints if it is the only agent, or with
-    `checkpoints`. The game is chosen as in `evaluate`, with any rule `options` on top.
+    `checkpoints`. Patterns, the game and `workers` are as in `evaluate`.
 
     With `keep_going` or `move_seconds` (default 10), each agent named by `module:name` runs in a
     process of its own, which is no sandbox, and has `start_seconds` to load. With `keep_going`,
     one that fails gets a row with the reason, and its games count for nobody.
     """
-    specs = as_list("agents", agents)
+    effort, specs = Effort(workers, progress), listed("agents", agents)
+    named = agents if isinstance(agents, list | tuple) else [agents]
+    opponents = [] if against is None else listed("against", against)
+    if len(opponents) > 1:
+        raise InputError("rank takes one --against: everyone meets the same opponent")
     if checkpoints or len(specs) == 1:
         specs = [each for spec in specs for each in with_checkpoints(spec)]
     if len(specs) > MAX_AGENTS:
@@ -66,64 +73,35 @@ def rank(
     field = Field(keep_going, move_seconds, start_seconds)
     with allowing(allow):
         for spec in specs:
-            field.add(spec)
-        opponent = None if against is None else resolve(against)
+            field.add(spec, may_be_pruned=isinstance(spec, str) and spec not in named)
+        opponent = enter(opponents[0]) if opponents else None
     entrants = [*field.entrants.values(), *([opponent] if opponent else [])]
     rules = GameChoice(rules, variant, players, options).rules_for(entrants)
     schedule = make_schedule(rules, deals, None, seats, seed)
-    try:
-        meetings = _play(field, opponent, schedule, progress)
-    finally:
-        field.stop()
-    return _summary(field, opponent, meetings, schedule, cautions(entrants, rules))
-
-
-@dataclass(frozen=True)
-class _Meeting:
-    """What is kept of a duel."""
-
-    names: tuple[str, str]
-    margins: Values
-    totals: np.ndarray
-
-
-def _play(
-    field: Field, opponent: Entrant | None, schedule: Schedule, shown: bool
-) -> list[_Meeting]:
-    pairs, meetings = list(combinations(field.entrants.values(), 2)), []
+    pairs = list(combinations(field.entrants.values(), 2))
     if opponent:  # Under a name that none of the field has, lest its failure be put on one of them.
-        opponent = replace(opponent, name=field.unused(opponent.name))
-        pairs = [(entrant, opponent) for entrant in field.entrants.values()]
-    with progress_bar(len(pairs) * schedule.deals, shown) as advance:
-        for first, second in pairs:
-            if first.name in field.failures or second.name in field.failures:
-                advance(schedule.deals)
-                continue
-            with field.excusing():
-                field.start(schedule.rules, first, second)
-                duel = Duel(first, second, schedule)
-                duel.run(advance)
-                meetings.append(_Meeting((first.name, second.name), duel.margins(), duel.totals))
-            if opponent:
-                field.stop(first.name)
-    return [meeting for meeting in meetings if field.failures.keys().isdisjoint(meeting.names)]
+        renamed = replace(opponent, name=field.unused(opponent.name))
+        pairs = [(entrant, renamed) for entrant in field.entrants.values()]
+    outcomes = play_duels([Duel(*pair, schedule) for pair in pairs], effort, field)
+    return standings_of(outcomes, schedule, field, opponent, cautions(entrants, rules))
 
 
-def _summary(
+def standings_of(
+    outcomes: Mapping[Duel, Outcome],
+    schedule: Schedule,
     field: Field,
     opponent: Entrant | None,
-    meetings: list[_Meeting],
-    schedule: Schedule,
     notes: list[str],
 ) -> Ranking:
-    totals = defaultdict(list)
-    for meeting in meetings:
-        for name, sums in zip(meeting.names, meeting.totals, strict=True):
-            totals[name].append(sums)
+    totals, margins = defaultdict(list), {}
+    for duel, outcome in outcomes.items():
+        margins[duel.agent.name, duel.opponent.name] = outcome.margins
+        for entrant, sums in zip(duel.entrants, outcome.totals, strict=True):
+            totals[entrant.name].append(sums)
     if opponent:
-        rated = {meeting.names[0]: estimate(meeting.margins) for meeting in meetings}
+        rated = {name: estimate(by_deal) for (name, _), by_deal in margins.items()}
     else:
-        rated = ratings(list(field.entrants), {each.names: each.margins for each in meetings})
+        rated = ratings(list(field.entrants), margins)
     order = sorted(rated, key=lambda name: -rated[name].mean)
     standings = [
         Standing(
@@ -140,17 +118,13 @@ def _summary(
         notes.append(f"{name} has no rating, because all of its opponents failed.")
     standings += [Standing(name, failure=reason) for name, reason in field.failures.items()]
     pairs = tuple(
-        Pair(
-            each.names[0],
-            opponent.name if opponent else each.names[1],
-            *astuple(estimate(each.margins)),
-        )
-        for each in meetings
+        Pair(name, opponent.name if opponent else other, *astuple(estimate(by_deal)))
+        for (name, other), by_deal in margins.items()
     )
     return Ranking(
         standings=tuple(standings),
         pairs=pairs,
-        cycles=() if opponent else cycles(order, pairs),
+        cycles=() if opponent or schedule.deals < MIN_SAMPLES else cycles(order, pairs),
         against=Player.of(opponent) if opponent else None,
         deals=schedule.deals,
         rules=schedule.rules,

@@ -1,8 +1,9 @@
 """What `evaluate` and `rank` do before they play: check the request, and note its weak points."""
 
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from dataclasses import dataclass
 
 from hearts_env import InputError, Rules
 from hearts_env.agents.names import Entrant
@@ -15,13 +16,31 @@ from .seatings import seatings
 
 DEFAULT_DEALS = 2000
 MAX_DEALS = 10_000_000
+MAX_WORKERS = 1024
 
 
-def as_list(name: str, specs: Any) -> list[Any]:
-    listed = list(specs) if isinstance(specs, list | tuple) else [specs]
-    if not listed:
-        raise InputError(f"{name} is an empty list: give at least one agent")
-    return listed
+@dataclass(frozen=True)
+class Effort:
+    """How games are played, which changes no figure: in how many processes, and with a bar?"""
+
+    workers: int = 1
+    progress: bool = False
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "workers", whole_number("workers", self.workers, 1, MAX_WORKERS))
+
+    @contextmanager
+    def progress_bar(self, total: int) -> Iterator[Callable[[int], None]]:
+        """Give a function that advances a bar on standard error, if that is a terminal."""
+        if not (self.progress and sys.stderr.isatty()):
+            yield lambda steps: None
+            return
+        from rich.console import Console
+        from rich.progress import Progress
+
+        with Progress(console=Console(stderr=True), transient=True) as bar:
+            task = bar.add_task("Playing", total=total)
+            yield lambda steps: bar.advance(task, steps)
 
 
 def make_schedule(
@@ -52,18 +71,3 @@ def cautions(entrants: Sequence[Entrant], rules: Rules) -> list[str]:
                 "seats' cards. Give its class instead, or set stateless = True if it keeps nothing."
             )
     return list(dict.fromkeys(notes))
-
-
-@contextmanager
-def progress_bar(total: int, shown: bool) -> Iterator[Callable[[int], None]]:
-    """Give a function that advances a bar on standard error, if that is a terminal."""
-    if not shown:
-        yield lambda steps: None
-        return
-    from rich.console import Console
-    from rich.progress import Progress
-
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task("Playing", total=total)
-        yield lambda steps: bar.advance(task, steps)

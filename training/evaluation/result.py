@@ -93,6 +93,7 @@ class Evaluation:
     purpose: str
     seatings: tuple[str, ...]  # A letter a seat: A for the agent, B for the opponent.
     notes: tuple[str, ...]
+    seeds: tuple[int, int] = (1, 1)  # Each side's runs, those of one training seed counted once.
     matches: int | None = None
     win_rate: float | None = None  # The share of matches that one of the agent's seats won.
     win_low: float | None = None
@@ -106,7 +107,7 @@ class Evaluation:
     @property
     def across_runs(self) -> bool:
         """Whether the intervals cover the spread of training runs as well as that of deals."""
-        return len(self.pairs) > 1
+        return max(self.seeds) > 1
 
     def to_dict(self, *, timing: bool = False) -> dict[str, Any]:
         """Plain JSON values. Without `timing`, the same request always gives the same ones."""

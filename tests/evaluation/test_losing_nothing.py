@@ -1,0 +1,54 @@
+import os
+import shutil
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from hearts_env import InputError, load_records
+from training import evaluate, rank
+from training.evaluation import field
+
+from . import bots
+
+
+def run_command(*words, **environment):
+    command = [sys.executable, "-m", "training", *map(str, words)]
+    return subprocess.run(command, capture_output=True, env=os.environ | environment)
+
+
+@pytest.mark.parametrize("agent", [bots.Wanders, bots.named("Wanders")], ids=["class", "name"])
+def test_an_agent_that_changes_folder_does_not_move_the_saved_games(agent, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    evaluate(agent, deals=1, save="games.jsonl")
+    assert len(load_records(tmp_path / "games.jsonl")) == 6
+
+
+@pytest.mark.parametrize("name", ["latest.safetensors", "config.yaml", "best", "link", "bots.py"])
+def test_games_are_never_saved_over_a_checkpoint_a_run_or_code(name, tiny_run, tmp_path):
+    run = shutil.copytree(tiny_run, tmp_path / "run")
+    shutil.copy(run / "latest.safetensors", run / "best")
+    shutil.copy(bots.__file__, run)
+    if name == "link":
+        (run / name).symlink_to("metrics.jsonl")
+    before = (run / name).read_bytes()
+    with pytest.raises(InputError, match="save the games in another file"):
+        evaluate("random", deals=1, save=run / name)
+    assert (run / name).read_bytes() == before
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no SIGTERM to catch")
+def test_a_terminated_evaluation_leaves_no_file(tmp_path):
+    done = run_command("eval", bots.named("Terminated"), "--save", tmp_path / "games.jsonl")
+    assert done.returncode == -signal.SIGTERM
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_ranking_goes_on_when_a_live_run_prunes_a_checkpoint(tiny_run, tmp_path, monkeypatch):
+    run = shutil.copytree(tiny_run, tmp_path / "run")
+    kept, enter = sorted((run / "checkpoints").iterdir()), field.enter
+    monkeypatch.setattr(field, "enter", lambda spec: kept[1].unlink(missing_ok=True) or enter(spec))
+    assert len(rank(run, "random", deals=1).standings) == len(kept) - 1
+    with pytest.raises(InputError, match="is no agent name"):
+        rank([str(kept[0]), str(kept[1])], deals=1)

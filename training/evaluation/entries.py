@@ -1,0 +1,75 @@
+"""From what the user typed to entrants: patterns, a run's checkpoints, and users' own code."""
+
+import glob
+import os
+from dataclasses import dataclass, replace
+from typing import Any
+
+from hearts_env import InputError
+from hearts_env.agents.imports import split_reference
+from hearts_env.agents.names import (
+    Entrant,
+    is_command,
+    names_code,
+    names_path,
+    path_name,
+    resolve,
+    split_options,
+)
+
+from ..runs import KEPT, run_checkpoints
+from .dice import seeded
+
+
+def listed(name: str, specs: Any) -> list[Any]:
+    """One agent or many as a list, with patterns such as `runs/a*` expanded."""
+    given = list(specs) if isinstance(specs, list | tuple) else [specs]
+    if not given:
+        raise InputError(f"{name} is an empty list: give at least one agent")
+    return [match for spec in given for match in _matches(spec)]
+
+
+def _matches(spec: Any) -> list[Any]:
+    if not isinstance(spec, str) or is_command(spec) or glob.escape(spec) == spec:
+        return [spec]
+    name = split_options(spec)[0]
+    pattern = (split_reference(name) or [name])[0]
+    rest = spec.strip()[len(pattern) :]
+    return [path_name(path) + rest for path in matching_paths(pattern)] or [spec]
+
+
+def matching_paths(pattern: str) -> list[str]:
+    """Nothing, if a file has this very name."""
+    pattern = os.path.expanduser(pattern)  # noqa: PTH111 - never raises
+    return [] if os.path.lexists(pattern) else sorted(glob.glob(pattern))  # noqa: PTH207
+
+
+def with_checkpoints(spec: Any) -> list[Any]:
+    """A run folder's checkpoints, oldest first; any other agent stands for itself."""
+    folder = names_path(spec)
+    if folder is None or not os.path.isdir(folder / KEPT):  # noqa: PTH112 - never raises
+        return [spec]
+    text = os.fspath(spec).strip()
+    options = text[len(split_options(text)[0]) :]
+    return [path_name(path) + options for path in run_checkpoints(folder)] or [spec]
+
+
+def enter(spec: Any) -> Entrant:
+    if not names_code(spec):
+        return resolve(spec)
+    with seeded(0):  # It may draw its weights as it is made.
+        return _NamedCode(**vars(resolve(spec)), spec=spec)
+
+
+@dataclass(frozen=True)
+class _NamedCode(Entrant):
+    """A worker makes this agent anew from its name, since it may hold what cannot be pickled."""
+
+    spec: str = ""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _enter_as, (self.spec, self.name)
+
+
+def _enter_as(spec: str, name: str) -> Entrant:
+    return replace(enter(spec), name=name)
