@@ -1,4 +1,6 @@
+import os
 import re
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -163,3 +165,36 @@ def test_an_error_names_the_file_of_a_chain_that_holds_it(load, tmp_path, base, 
     (tmp_path / "base.yaml").write_text(base)
     with pytest.raises(InputError, match=message):
         load(text)
+
+
+@pytest.mark.parametrize(
+    "name", ["runs/a #1", "2024", "007", "1e3", "true", "a−b", "a\u00a0b", "a: b", "*a", "it's"]
+)
+def test_a_name_is_kept_as_it_was_given(name, tmp_path):
+    typed = [f"init={name}", f"monitor.against={name}", f"opponents.agents.0={name}"]
+    given = {"init": name, "monitor.against": name, "opponents.agents": [name]}
+    for config in (load_config("league", typed), load_config("league", given)):
+        save_config(config, tmp_path / "saved.yaml")
+        for each in (config, load_config(tmp_path / "saved.yaml")):
+            assert each.init == each.monitor.against == each.opponents.agents[0].name == name
+
+
+def test_names_in_a_file_and_paths(load):
+    config = load("init: 2024 # A year.\nopponents: {agents: [1.10, a−b, {name: 007}]}")
+    assert config.init == "2024"
+    assert [agent.name for agent in config.opponents.agents] == ["1.10", "a−b", "007"]
+    assert load_config({"init": Path("pretrained")}).init == f".{os.sep}pretrained"
+    own = load_config({}, ["network.class=a:b", "network.args.tag=a #1", "network.args.n='1'"])
+    assert own.network.args == {"tag": "a #1", "n": "1"}
+
+
+@pytest.mark.parametrize("key", ["budget.hands", "budget.seconds", "game.target", "monitor.deals"])
+def test_a_dot_that_may_mark_thousands_is_refused(key):
+    with pytest.raises(InputError, match=r"100\.000 is unclear: write 100000 or 100$"):
+        load_config("quick", [f"{key}=100.000"])
+    assert load_config("quick", [f"{key}=100.0", "ppo.value_weight=1.000"])
+
+
+@pytest.mark.parametrize("text", ["{pass_cycle:[1,3], target:}", "{pass_cycle:\t[1_, 3]}"])
+def test_what_yaml_1_1_allowed_still_loads(text):
+    assert load_config({}, [f"game={text}"]).rules == (Rules(pass_cycle=(1, 3)),)

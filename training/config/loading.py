@@ -12,7 +12,16 @@ from hearts_env.errors import InputError, RulesError, brief, suggest
 from hearts_env.textfile import AnyPath, open_text
 
 from .schema import CONFIG_VERSION, Config
-from .yaml_text import MAX_DEPTH, Document, KeyPath, as_yaml, dotted, normal_key, parse_yaml
+from .yaml_text import (
+    MAX_DEPTH,
+    Document,
+    KeyPath,
+    as_yaml,
+    dotted,
+    normal_key,
+    parse_value,
+    parse_yaml,
+)
 
 MAX_CHARACTERS = 100_000
 MAX_EXTENDED = 10
@@ -129,7 +138,7 @@ def _apply(document: Document, override: str) -> None:
     for part in parts:
         path = (*path, normal_key(part, path))
         document.places[path] = source
-    change = parse_yaml(text, source, numbered=False, at=path)
+    change = parse_value(text, source, path)
     for part in reversed(path):
         change.value = {part: change.value}
     document.places |= change.places

@@ -13,19 +13,9 @@ from pydantic import (
 
 from hearts_env.agents.imports import split_reference
 
-from .yaml_text import plain_value
-
-_TEXT_KEYS = ("init", "name", "against")  # A run folder may be called 2024.
-
 
 def _whole(value: Any) -> Any:
     return int(value) if isinstance(value, float) and value.is_integer() else value
-
-
-def _unquoted(value: Any) -> Any:
-    """A number in quotes, as templates and other programs write it."""
-    number = plain_value(value.strip()) if isinstance(value, str) else None
-    return number if type(number) in (int, float) else value
 
 
 def _lowered(value: Any) -> Any:
@@ -53,12 +43,8 @@ class Section(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _as_meant(cls, value: Any) -> Any:
-        if value is None:  # A heading whose keys are all commented out.
-            return {}
-        if not isinstance(value, dict):
-            return value
-        return {k: entry if k in _TEXT_KEYS else _unquoted(entry) for k, entry in value.items()}
+    def _empty_heading(cls, value: Any) -> Any:
+        return {} if value is None else value  # Its keys may all be commented out.
 
     @model_serializer(mode="wrap")
     def _without_added_defaults(self, dump: Any) -> dict[str, Any]:

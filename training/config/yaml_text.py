@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 from ruamel.yaml import YAML, MappingNode, Node, SafeRepresenter, ScalarNode, YAMLError
 from ruamel.yaml.composer import MaxDepthExceededError
 
+from hearts_env.agents.names import path_name
 from hearts_env.checks import parse_scalar
 from hearts_env.errors import InputError, brief
 
@@ -18,6 +19,11 @@ MAX_VALUES = 20_000  # With aliases expanded.
 KeyPath: TypeAlias = tuple[str, ...]
 
 _NOT_FINITE = re.compile(r"[-+]?(\.?)(inf|nan|infinity)", re.I)
+# These hold names, and a run folder may be called 2024.
+_TEXT_KEY = re.compile(r"extends|init|shaping|network.class|monitor.against|.*agents.\d+(.name)?")
+# These hold counts, where a dot may be meant to mark the thousands.
+_COUNT_KEY = re.compile(r"(?!.*args\.).*(hands|seconds|deals|every|seed|target|width|batches).*")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d\d0")
 _CURLY_QUOTES = ("“”", "‘’")
 # Editors and web pages leave these where plain characters were meant.
 _LOOKALIKES = str.maketrans({"\u00a0": " ", "\t": " ", "\u2212": "-", "\u200b": None})
@@ -46,6 +52,30 @@ def plain_value(text: str) -> Any:
     return text[1:-1] if text[0] + text[-1] in _CURLY_QUOTES else parse_scalar(text)
 
 
+def holds_text(path: KeyPath) -> bool:
+    return "args" not in path and bool(_TEXT_KEY.fullmatch(dotted(path)))
+
+
+def _scalar(text: str, quoted: bool, path: KeyPath, place: str) -> Any:
+    value = plain_value(text.strip())
+    if holds_text(path):
+        return value if not quoted and isinstance(value, str | None) else text
+    if _THOUSANDS.fullmatch(text.strip()) and _COUNT_KEY.fullmatch(dotted(path)):
+        choice = f"{text.replace('.', '')} or {value:g}"
+        raise InputError(f"{place}: {dotted(path)}: {text} is unclear: write {choice}")
+    # Templates and other programs put numbers in quotes.
+    return value if not quoted or (type(value) in (int, float) and "args" not in path) else text
+
+
+def parse_value(text: str, source: str, path: KeyPath) -> Document:
+    """The value of an override. The shell has unquoted it, so a name is taken as it stands."""
+    text = text.strip()
+    is_name = holds_text(path) or ("args" in path[:-1] and " #" in text)
+    if is_name and not text.startswith(("'", '"', "[", "{")):
+        return Document(_scalar(text, False, path, source), {path: source})
+    return parse_yaml(text, source, numbered=False, at=path)
+
+
 def parse_yaml(text: str, source: str, numbered: bool = True, at: KeyPath = ()) -> Document:
     """`at` is the key whose value the text is. Only nodes are built, so no tag runs any code."""
     reader, yaml = _Reader(source, numbered), YAML(typ="base", pure=True)
@@ -72,7 +102,7 @@ def as_yaml(value: Any) -> str:
         yaml.dump(value, text)
     except YAMLError as error:
         raise InputError(f"a config holds only plain values: {error}") from None
-    return text.getvalue().removeprefix("%YAML 1.1\n---").lstrip()
+    return text.getvalue().removeprefix("%YAML 1.1\n---").lstrip().removesuffix("\n...\n")
 
 
 class _Representer(SafeRepresenter):
@@ -82,7 +112,9 @@ class _Representer(SafeRepresenter):
 
 
 _Representer.add_representer(str, _Representer.represent_text)
-_Representer.add_multi_representer(PurePath, lambda self, path: self.represent_text(str(path)))
+_Representer.add_multi_representer(
+    PurePath, lambda self, path: self.represent_text(path_name(path))
+)
 
 
 class _Reader:
@@ -104,7 +136,7 @@ class _Reader:
         if node.ctag.handle and node.ctag.suffix not in ("str", "seq", "map"):
             raise InputError(f"{place}: YAML tags such as {brief(node.tag)} are not supported")
         if isinstance(node, ScalarNode):
-            return node.value if node.style else plain_value(node.value)
+            return _scalar(node.value, bool(node.style), path, place)
         if not isinstance(node, MappingNode):
             return [self.read(item, (*path, str(index))) for index, item in enumerate(node.value)]
         merged: dict[str, Any] = {}
