@@ -12,17 +12,23 @@ from hearts_env.agents.lineup import CALLER
 from hearts_env.start import Dealer
 from hearts_env.tables import Tables
 from hearts_env.views import rows_of
+from training.config import load_config
 from training.config.method import NetworkConfig, PpoConfig
 from training.config.schema import Opponents
 from training.kernels.decisions import draw_cards, lambda_returns
 from training.kernels.matches import win_chance_changes
+from training.learning.hardware import choose_precision
 from training.learning.league import League
+from training.learning.learner import Learner
+from training.learning.model import Model
 from training.learning.objective import POINTS_SCALE, HandObjective, MatchObjective
 from training.learning.optimizer import Soap
 from training.learning.ppo import Targets, explained_variance, ppo_loss
 from training.learning.rollout import play_hands
 from training.learning.shaping import extra_rewards, finished_hands
-from training.networks.network import build_network, predict
+from training.networks.factory import build_network
+from training.networks.in_torch import Positions
+from training.running.cluster import Cluster
 
 from ..running.support import PROBES
 
@@ -41,7 +47,7 @@ def dealt(rules, count):
 
 
 def played(tables, shape=SHAPES[0], **pool):
-    lineup = League(Opponents(**pool), network(shape), ()).seat(tables, np.random.default_rng(0))
+    lineup = League(Opponents(**pool), network(shape)).seat(tables, np.random.default_rng(0))
     return lineup, play_hands(network(shape), lineup)
 
 
@@ -117,7 +123,7 @@ def test_an_illegal_card_has_probability_zero(shape):
     batch, policy = Batch(["hearts", "olsen"], 16, seed=0), network(shape).eval()
     for _ in range(40):
         rows, masks = rows_of(batch.views()), batch.masks()
-        logits = predict(policy, rows, rows["legal"].copy())[1]
+        logits = policy.predict(rows, rows["legal"].copy())[0]
         assert ((torch.from_numpy(logits).softmax(1) > 0).numpy() == masks).all()
         batch.step(draw_cards(logits, rows["legal"].copy(), np.arange(16))[0])
 
@@ -127,7 +133,7 @@ def test_a_minibatch_sees_what_the_rollout_saw(shape):
     _, decisions = played(dealt(Rules(), 8), shape)
     chosen = np.random.default_rng(0).permutation(len(decisions))[:100]
     with torch.no_grad():
-        logits, values = network(shape).eval()(decisions.inputs.take(chosen))
+        logits, values, _ = network(shape).eval()(decisions.positions(chosen))
     again = logits.log_softmax(1).numpy()[np.arange(100), decisions.cards[chosen]]
     assert again == pytest.approx(decisions.log_chances[chosen], abs=1e-5)
     assert values.numpy() == pytest.approx(decisions.values[chosen], abs=1e-5)
@@ -177,8 +183,7 @@ def test_rotation_helps_where_inputs_are_correlated():
 
 
 def test_the_pool_fills_seats_by_weight_and_leaves_the_learner_a_team():
-    league = League(Opponents(current=0, snapshots=3, agents=["random"]), network(), ())
-    league.remember(network(), 0)
+    league = League(Opponents(current=0, snapshots=3, agents=["random"]), network())
     seating = league.seat(dealt(Rules("partnership", 6), 2000), np.random.default_rng(0)).seating
     assert (seating[:, :3] == seating[:, 3:]).all()
     assert ((seating == CALLER).sum(axis=1) == 2).all()
@@ -225,7 +230,44 @@ def test_match_hands_start_from_unfinished_matches_that_the_network_can_see():
     def inputs(sees_scores, scores):
         rows = rows_of(Views.of(Game(seed=0, scores=scores).view()))
         policy = build_network(NetworkConfig(), sees_scores)
-        return policy.encode(rows, rows["legal"].copy()).tables.tolist()
+        seen = []
+        policy.stem.register_forward_pre_hook(lambda _, inputs: seen.append(inputs[0].tolist()))
+        policy(Positions(rows, rows["legal"].copy()))
+        return seen
 
     assert inputs(True, [95, 60, 58, 20]) != inputs(True, [20, 60, 58, 95])
     assert inputs(False, [95, 60, 58, 20]) == inputs(False, [20, 60, 58, 95])
+
+
+def updated(hands=64, **settings):
+    learner = Learner(load_config("quick", {"network.width": 32, **settings}), Cluster())
+    return learner, learner.update(hands, 0)
+
+
+def test_a_minibatch_in_slices_has_the_same_gradient(monkeypatch):
+    gradients = []
+    monkeypatch.setattr(Model, "step", lambda _, gradient, rate: not gradients.append(gradient))
+    _, whole = updated(**{"ppo.minibatches": 1})
+    monkeypatch.setattr("training.learning.learner._SLICE", 700)
+    monkeypatch.setattr("training.learning.rollout._SLICE", 50)
+    _, sliced = updated(**{"ppo.minibatches": 1})
+    assert sliced == pytest.approx(whole, abs=1e-5)
+    assert gradients[0].norm() > 0 and torch.allclose(*gradients, atol=1e-6)
+
+
+def test_bfloat16_learns_what_float32_does_and_resumes_exactly():
+    pool = {"opponents.snapshots": 1, "network.kind": "card-scorer"}
+    (low, found), (_, exact) = (updated(precision=p, **pool) for p in ("bfloat16", "float32"))
+    assert next(low.model.working.parameters()).dtype == torch.bfloat16
+    assert found["entropy"] == pytest.approx(exact["entropy"], rel=0.05)
+    assert found["value_loss"] == pytest.approx(exact["value_loss"], rel=0.2)
+    saved, resumed = low.checkpoint(), Learner(low.config, Cluster())
+    assert {weight.dtype for weight in saved.group("network").values()} == {np.dtype("float32")}
+    resumed.restore(saved)
+    assert resumed.update(16, 0.5) == low.update(16, 0.5)
+
+
+@pytest.mark.parametrize(("supported", "chosen"), [(True, torch.bfloat16), (False, torch.float32)])
+def test_auto_precision_follows_the_processor(monkeypatch, supported, chosen):
+    monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: supported)
+    assert choose_precision(load_config({}), torch.device("cpu")) == chosen

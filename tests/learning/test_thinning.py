@@ -61,8 +61,8 @@ def first_update(hands, share):
     settings = {"workers": 1, "ppo.decision_share": share, "ppo.learning_rate": 1e-9}
     learner = new_job(load_config("quick", settings), ()).learner(Cluster())
     rows = []
-    learner.working.register_forward_pre_hook(
-        lambda network, inputs: rows.append(len(inputs[0]) * network.training)
+    learner.model.working.register_forward_pre_hook(
+        lambda network, inputs: rows.append(len(inputs[0].views) * network.training)
     )
     return learner.update(hands, 0), sum(rows) / learner.progress.decisions
 

@@ -11,10 +11,9 @@ import safetensors.torch
 import torch
 
 from hearts_env import Batch, Game, InputError, Rules
-from hearts_env.views import rows_of
 from training import evaluate, load_agent, resume, train, write_report
 from training.config import load_config
-from training.networks.inputs import Inputs
+from training.policy.checkpoint import read_checkpoint
 from training.runs import read_metrics
 
 from ..engine.support import PRESET_GAMES
@@ -23,12 +22,12 @@ from ..running.support import SMALL
 FROZEN = Path(__file__).parents[1] / "running/samples/run-v1"
 
 
-def rewritten(path, **changes):
+def rewritten(path, extra=(), **changes):
     """The frozen checkpoint, with other metadata."""
     with safetensors.safe_open(FROZEN / "latest.safetensors", "pt") as file:
         metadata = json.loads(file.metadata()["hearts"]) | changes
     tensors = safetensors.torch.load_file(FROZEN / "latest.safetensors")
-    safetensors.torch.save_file(tensors, path, {"hearts": json.dumps(metadata)})
+    safetensors.torch.save_file(tensors | dict(extra), path, {"hearts": json.dumps(metadata)})
     return path
 
 
@@ -42,19 +41,6 @@ def test_the_frozen_run_plays_resumes_and_reports(tmp_path):
     resume(run, ["budget.hands=128"])
     assert [line["hands"] for line in read_metrics(run)] == [32, 64, 96, 128]
     assert write_report([run], tmp_path / "report", deals=5).is_file()
-
-
-def test_encoding_version_1_is_fixed():
-    """Any change here makes every stored network misread its input."""
-    batch, dice = Batch([Rules(**game) for game in PRESET_GAMES], 42, 0), np.random.default_rng(0)
-    sums = np.zeros(2)
-    for _ in range(140):
-        rows = rows_of(batch.views())
-        inputs = Inputs.compact(rows, rows["legal"].copy(), with_scores=True)
-        for index, part in enumerate((inputs.tables.numpy(), inputs.cards.numpy())):
-            sums[index] += (part @ np.sin(1.0 + np.arange(part.shape[1]))).sum()
-        batch.step((batch.masks() * (1 + dice.random((42, 52)))).argmax(axis=1))
-    assert sums.tolist() == pytest.approx([40181.10, 22794.11], abs=0.05)
 
 
 @pytest.mark.parametrize(
@@ -90,7 +76,9 @@ def test_a_foreign_file_says_so(tmp_path):
     ("changes", "message"),
     [
         ({"version": 2}, "newer version"),
-        ({"encoding": 2}, "newer version"),
+        ({"encoding": 99}, "newer version"),
+        ({"encoding": 0}, "damaged: encoding"),
+        ({"version": 0}, "damaged: version"),
         ({"network": {"width": 10**9}}, "damaged: network.width"),
         ({"network": {"width": 9}}, "do not fit"),
         ({"games": []}, "damaged: games"),
@@ -99,6 +87,25 @@ def test_a_foreign_file_says_so(tmp_path):
 def test_a_newer_or_damaged_file_says_which(tmp_path, changes, message):
     with pytest.raises(InputError, match=message):
         load_agent(rewritten(tmp_path / "odd.safetensors", **changes))
+
+
+@pytest.mark.parametrize("number", [np.nan, np.inf, -np.inf])
+def test_weights_that_are_not_finite_are_refused(tmp_path, number):
+    checkpoint = read_checkpoint(FROZEN / "latest.safetensors")
+    checkpoint.tensors["network.value.bias"] = np.float32([number])
+    (tmp_path / "odd.safetensors").write_bytes(checkpoint.to_bytes())
+    with pytest.raises(InputError, match=r"NaN or infinity, in value\.bias"):
+        load_agent(tmp_path / "odd.safetensors")
+
+
+def test_every_type_of_tensor_is_read_as_it_was_saved(tmp_path):
+    """The first release stored snapshots in bfloat16, and a user's module may hold any buffer."""
+    types = (torch.bfloat16, torch.half, torch.double, torch.int64, torch.uint8, torch.bool)
+    extra = {f"snapshots.{kind}": torch.tensor([[0, 1.5, 96]]).to(kind) for kind in types}
+    tensors = read_checkpoint(rewritten(tmp_path / "types.safetensors", extra)).tensors
+    assert {name: tensors[name].tolist() for name in extra} == {
+        name: tensor.tolist() for name, tensor in extra.items()
+    }
 
 
 def test_nothing_imports_a_checkpoints_class_unasked(tmp_path):

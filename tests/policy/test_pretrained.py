@@ -2,11 +2,14 @@
 
 import hashlib
 import re
+import zlib
 
+import numpy as np
 import pytest
 
-from hearts_env import Game, Rules
+from hearts_env import Batch, Game, Rules
 from hearts_env.cards import card_names
+from hearts_env.presets import PRESETS
 from training import evaluate, load_agent
 from training.config import load_config
 from training.policy.agent import PRETRAINED_V0
@@ -72,3 +75,13 @@ def test_version_0_keeps_its_play():
         game.play(cards[-1])
     assert card_names(cards[:12]) == "AS 8D 5D JH 8C KH 4D 2D 4C 8H 7D 7C"  # The passes.
     assert card_names(cards[12:]) == "2C 8D 8C TC 7S 4S 5S 2S AC 5C 5D JC"
+
+
+def test_version_0_keeps_its_play_in_every_game_and_in_mid_match():
+    games = [Rules(name, size) for name, preset in PRESETS.items() for size in preset.table_sizes]
+    games += [Rules(moon="off"), Rules("omnibus", moon="subtract", rounds=9)]
+    batch, agent, moves = Batch(games, 46, 0), load_agent("pretrained-v0"), []
+    for _ in range(140):
+        moves += agent.act_batch(batch.views(), np.arange(46)).tolist()
+        batch.step(moves[-46:])
+    assert zlib.crc32(bytes(moves)) == 1454344477

@@ -2,15 +2,15 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import (
-    Field,
-    model_validator,
-)
+from pydantic import Field, model_validator
 
-from .section import Name, Reference, Section, Share, Whole
+from hearts_env.agents.imports import split_reference
+
+from .section import Added, Name, Reference, Section, Share, Whole
 
 
 class NetworkConfig(Section):
+    kind: Annotated[Literal["card-scorer"], Name, Added] = "card-scorer"
     width: Annotated[Whole, Field(ge=1, le=2048)] = 128
     depth: Annotated[Whole, Field(ge=0, le=16)] = 1
     card_width: Annotated[Whole, Field(ge=1, le=512)] = 48
@@ -21,10 +21,16 @@ class NetworkConfig(Section):
     def _no_ignored_keys(self) -> Self:
         if self.args and self.class_ is None:
             raise ValueError("args are for your own network, so give class too")
-        for key in ("width", "depth", "card_width"):
+        for key in ("kind", "width", "depth", "card_width"):
             if self.class_ and getattr(self, key) != type(self).model_fields[key].default:
                 raise ValueError(f"{key} is for the built-in network; your class gets only args")
         return self
+
+    @property
+    def module(self) -> str | None:
+        """What `--allow` must name for a network class: the part before its colon."""
+        parts = split_reference(self.class_ or "")
+        return parts[0] if parts else None
 
 
 class PpoConfig(Section):

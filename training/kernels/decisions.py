@@ -1,6 +1,7 @@
 """Finding the learner's decisions, drawing its cards, and crediting them."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hearts_env.core.bits import count, lowest
 from hearts_env.core.chance import draw
@@ -44,12 +45,11 @@ def distinct_choices(views: Rows) -> Ints:
 
 
 @kernel
-def first_rows(choices: Ints) -> Ints:
-    """Where each decision's card rows begin, and last of all their total."""
-    starts = np.zeros(len(choices) + 1, np.int64)
-    for i in range(len(choices)):
-        starts[i + 1] = starts[i] + count(choices[i])
-    return starts
+def total_cards(choices: Ints) -> int:
+    total = 0
+    for cards in choices:
+        total += count(cards)
+    return total
 
 
 @kernel
@@ -70,14 +70,41 @@ def card_places(choices: Ints, rows: int) -> Ints:
 
 
 @kernel
-def chosen_rows(starts: Ints, decisions: Ints, rows: int) -> Ints:
-    """The card rows of these decisions, padded with row 0."""
-    chosen, row = np.zeros(rows, np.int64), 0
-    for decision in decisions:
-        for source in range(starts[decision], starts[decision + 1]):
-            chosen[row] = source
-            row += 1
-    return chosen
+def best_cards(logits: Floats, choices: Ints) -> Ints:
+    """Each row's candidate with the highest logit: a legal card, whatever the logits are."""
+    best = np.empty(len(choices), np.int64)
+    for i in range(len(choices)):
+        best[i], cards = lowest(choices[i]), choices[i]
+        while cards:
+            if logits[i, lowest(cards)] > logits[i, best[i]]:
+                best[i] = lowest(cards)
+            cards &= cards - 1
+    return best
+
+
+@kernel
+def alike_cards(legal: int, choices: int, card: int) -> int:
+    """The legal cards that the candidate `card` stands for: itself, and those up to the next."""
+    higher = choices & -(2 << card)
+    return legal & -(1 << card) & (higher & -higher) - 1
+
+
+@kernel
+def card_chances(views: Rows, choices: Ints, logits: Floats) -> NDArray[np.float64]:
+    """The softmax over each row's candidates, each shared among the cards that it stands for."""
+    chances, best = np.zeros((len(views), 52)), best_cards(logits, choices)
+    for i in range(len(views)):
+        share, total = 0.0, 0.0
+        for card in range(52):
+            if choices[i] >> card & 1:
+                weight = np.exp(np.float64(logits[i, card]) - logits[i, best[i]])
+                share = weight / count(alike_cards(views[i].legal, choices[i], card))
+                total += weight
+            if views[i].legal >> card & 1:
+                chances[i, card] = share
+        for card in range(52):
+            chances[i, card] /= total
+    return chances
 
 
 @kernel

@@ -1,7 +1,7 @@
 """The opponent pool: who sits with the learner."""
 
 import copy
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 from torch import Tensor
@@ -12,7 +12,7 @@ from hearts_env.rules import MAX_SEATS
 from hearts_env.tables import Tables
 
 from ..config.schema import Opponents
-from ..networks.network import Network
+from ..networks.in_torch import Network
 from ..policy.agent import NetworkAgent
 from ..policy.checkpoint import prefixed, subgroup
 
@@ -20,23 +20,24 @@ from ..policy.checkpoint import prefixed, subgroup
 class League:
     """One side of each table is the learner's. Each other side is drawn from the pool."""
 
-    def __init__(self, settings: Opponents, network: Network, allow: Collection[str]) -> None:
-        self._settings = settings
-        self._entrants = [resolve(agent.name, allow) for agent in settings.agents]
+    def __init__(self, settings: Opponents, network: Network) -> None:
+        self._settings, self._network = settings, network
+        self._entrants = [resolve(agent.name) for agent in settings.agents]
         weights = [agent.weight for agent in settings.agents]
         self._snapshots: list[dict[str, Tensor]] = []
         if settings.snapshots:
-            self._past = copy.deepcopy(network)
+            self._past = copy.deepcopy(network).eval()
             self._entrants.append(Entrant("snapshot", NetworkAgent(self._past, sample=True)))
             weights.append(settings.snapshots)
         self._players = np.array([*range(len(weights)), CALLER])
         self._chances = np.array([*weights, settings.current]) / (sum(weights) + settings.current)
+        self.remember(0)
 
-    def remember(self, network: Network, updates: int) -> None:
+    def remember(self, updates: int) -> None:
         """Add the policy to the snapshots, if one is due after this many updates."""
         settings = self._settings
         if settings.snapshots and (updates % settings.snapshot_every == 0 or not self._snapshots):
-            self._snapshots.append(copy.deepcopy(network.state_dict()))
+            self._snapshots.append(copy.deepcopy(self._network.state_dict()))
             del self._snapshots[: -settings.keep_snapshots]
 
     def seat(self, tables: Tables, random: np.random.Generator) -> Lineup:
@@ -58,3 +59,5 @@ class League:
     def load_state(self, state: Mapping[str, Tensor]) -> None:
         count = len({name.partition(".")[0] for name in state})
         self._snapshots = [subgroup(state, str(index)) for index in range(count)]
+        if not count:
+            self.remember(0)

@@ -33,8 +33,10 @@ class Targets:
         values, lam = decisions.values, settings.gae_lambda
         returns = lambda_returns(decisions.tables, decisions.seats, values, extra, rewards, lam)
         advantages = returns - values
-        advantages = (advantages - advantages.mean()) / (advantages.std() + np.float32(1e-8))
-        keeping = keep_chances(advantages, decisions.log_chances, settings.decision_share)
+        keeping = np.ones_like(advantages)
+        if len(decisions):  # A worker may have had no hand to play, or no choice in it.
+            advantages = (advantages - advantages.mean()) / (advantages.std() + np.float32(1e-8))
+            keeping = keep_chances(advantages, decisions.log_chances, settings.decision_share)
         columns = (decisions.cards, decisions.log_chances, advantages, returns, keeping)
         return cls(*map(torch.from_numpy, columns))
 

@@ -1,1 +1,1 @@
-"""The torch modules that training uses: one file for each kind of network."""
+"""The networks: one file for each built-in kind, and running them in NumPy or in torch."""

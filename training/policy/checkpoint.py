@@ -2,29 +2,33 @@
 
 import hashlib
 import json
-from collections.abc import Collection, Mapping
+import os
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self, TypeVar
 
-import safetensors.torch
-import torch
-from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
-from torch import Tensor
+import numpy as np
+import safetensors.numpy
+from numpy.typing import NDArray
+from pydantic import BaseModel, Field, NonNegativeInt, PositiveInt, ValidationError, model_validator
 
 from hearts_env import Rules, __version__
-from hearts_env.encoding.features_v1 import ENCODING_VERSION
 from hearts_env.errors import InputError
 
 from ..config.method import NetworkConfig
 from ..config.schema import Budget, GameConfig
-from ..networks.network import Network, build_network, module_of
+from ..networks.kinds import KINDS, NEWEST_ENCODING
 
 FORMAT, FORMAT_VERSION = "hearts-checkpoint", 1
 MAX_BYTES, MAX_HEADER_BYTES = 4 << 30, 8 << 20
 _METADATA_KEY = "hearts"
 # A value is this many times the relative reward, which brings a typical hand to about ±1.
 POINTS_SCALE = 2.5
+
+Stored = TypeVar("Stored")
 
 
 class Progress(BaseModel):
@@ -40,17 +44,29 @@ class Progress(BaseModel):
             return self.seconds.get("total", 0.0) / budget.seconds
         return self.hands / (budget.hands or 1)
 
+    @contextmanager
+    def timing(self, phase: str) -> Iterator[None]:
+        began = time.perf_counter()
+        yield
+        self.seconds[phase] += time.perf_counter() - began
+
 
 class Metadata(BaseModel):
     format: str = FORMAT
-    version: int = FORMAT_VERSION
+    version: PositiveInt = FORMAT_VERSION
     package_version: str = __version__
-    encoding: int = ENCODING_VERSION
+    encoding: PositiveInt = 1
     network: NetworkConfig
     games: list[GameConfig] = Field(min_length=1)
     objective: Literal["hand", "match"]
     seed: int
     progress: Progress
+
+    @model_validator(mode="after")
+    def _encoding_fits(self) -> Self:
+        if self.network.class_ is None and self.encoding != KINDS[self.network.kind].ENCODING:
+            raise ValueError(f"a {self.network.kind} does not read encoding {self.encoding}")
+        return self
 
 
 @dataclass(frozen=True)
@@ -58,7 +74,7 @@ class Checkpoint:
     """Tensors are named `network.*`, and for resuming `optimizer.*` and `snapshots.*` too."""
 
     metadata: Metadata
-    tensors: Mapping[str, Tensor]
+    tensors: Mapping[str, NDArray[Any]]
     source: str = ""
     sha256: str = ""
 
@@ -66,48 +82,32 @@ class Checkpoint:
     def games(self) -> tuple[Rules, ...]:
         return tuple(game.rules for game in self.metadata.games)
 
-    def group(self, name: str) -> dict[str, Tensor]:
+    def group(self, name: str) -> dict[str, NDArray[Any]]:
         return subgroup(self.tensors, name)
 
     def weights_only(self) -> "Checkpoint":
-        return Checkpoint(self.metadata, prefixed("network", self.group("network")))
+        return Checkpoint(self.metadata, prefixed("network", self.group("network")), self.source)
 
     def to_bytes(self) -> bytes:
-        tensors = {name: t.detach().cpu().contiguous().clone() for name, t in self.tensors.items()}
         text = self.metadata.model_dump_json(by_alias=True)
-        return safetensors.torch.save(tensors, {_METADATA_KEY: text})
+        return safetensors.numpy.save(dict(self.tensors), {_METADATA_KEY: text})
 
-    def network(self, allow: Collection[str] = ()) -> Network:
-        """The trained network. A class of the user's own is imported only if it is allowed."""
-        shape = self.metadata.network
-        if shape.class_ is not None and module_of(shape.class_) not in allow:
-            raise InputError(
-                f"{self.source} needs the network class {shape.class_!r}, and loading it runs that "
-                f"module's code. If you trust it, pass --allow {module_of(shape.class_)}"
-            )
-        with torch.random.fork_rng(devices=[]):
-            network = build_network(shape, self.metadata.objective == "match")
-        self.load_into(network)
-        return network
-
-    def load_into(self, network: Network) -> None:
-        weights = self.group("network")
+    @contextmanager
+    def fitting(self) -> Iterator[dict[str, NDArray[Any]]]:
+        """The network's weights, for a block that raises ValueError if they do not fit."""
         try:
-            network.load_state_dict(weights)
-        except RuntimeError as error:
-            detail = str(error).splitlines()[-1].strip()[:300]
+            yield self.group("network")
+        except ValueError as error:
             raise InputError(
-                f"{self.source}: its weights do not fit the network: {detail}"
+                f"{self.source}: its weights do not fit the network: {error}"
             ) from None
-        if any(weight.isnan().any() for weight in weights.values()):
-            raise InputError(f"{self.source} is damaged: its weights hold NaN")
 
 
-def prefixed(name: str, tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:
+def prefixed(name: str, tensors: Mapping[str, Stored]) -> dict[str, Stored]:
     return {f"{name}.{key}": tensor for key, tensor in tensors.items()}
 
 
-def subgroup(tensors: Mapping[str, Tensor], name: str) -> dict[str, Tensor]:
+def subgroup(tensors: Mapping[str, Stored], name: str) -> dict[str, Stored]:
     return {k[len(name) + 1 :]: tensor for k, tensor in tensors.items() if k.startswith(f"{name}.")}
 
 
@@ -116,30 +116,40 @@ def read_checkpoint(path: Path) -> Checkpoint:
         raise InputError(f"{path} is not a checkpoint file")
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path} is larger than a checkpoint can be ({MAX_BYTES >> 30} GiB)")
-    # One open file serves throughout, since a running trainer may replace the path meanwhile.
     with path.open("rb") as file:
-        start = file.read(9)
-        header_size = int.from_bytes(start[:8], "little")
-        if len(start) == 9 and (start[8:] != b"{" or header_size > MAX_HEADER_BYTES):
+        start = file.read(9)  # The library's errors do not tell a foreign file from a cut one.
+        too_long = int.from_bytes(start[:8], "little") > MAX_HEADER_BYTES
+        if len(start) == 9 and (start[8:] != b"{" or too_long):
             raise InputError(f"{path} is not a checkpoint: it is no safetensors file")
-        header = start[8:] + file.read(min(max(header_size - 1, 0), MAX_HEADER_BYTES))
-        if len(start) < 9 or len(header) < header_size:
-            raise InputError(f"{path} is cut short: it ends inside its header")
-        metadata = _metadata(path, header)
-        file.seek(0)
-        data = file.read()
-    try:
-        tensors = safetensors.torch.load(data)
-    except (safetensors.SafetensorError, KeyError) as error:
-        raise InputError(f"{path} is cut short or damaged: {error}") from None
-    return Checkpoint(metadata, tensors, str(path), hashlib.sha256(data).hexdigest())
+        try:
+            with safetensors.safe_open(path, "np") as opened:
+                metadata = _metadata(path, opened.metadata())
+            if not os.path.samestat(os.fstat(file.fileno()), path.stat()):
+                return read_checkpoint(path)  # A running trainer has just replaced it.
+            data = start + file.read()
+            tensors = {name: _array(**stored) for name, stored in safetensors.deserialize(data)}
+        except (safetensors.SafetensorError, TypeError) as error:
+            raise InputError(f"{path} is cut short or damaged: {error}") from None
+    checkpoint = Checkpoint(metadata, tensors, str(path), hashlib.sha256(data).hexdigest())
+    for name, weight in checkpoint.group("network").items():
+        # A user's module may keep an infinite constant, such as an attention mask.
+        if (np.isnan(weight) if metadata.network.class_ else ~np.isfinite(weight)).any():
+            raise InputError(f"{path} is damaged: its weights hold NaN or infinity, in {name}")
+    return checkpoint
 
 
-def _metadata(path: Path, header: bytes) -> Metadata:
+def _array(dtype: str, shape: list[int], data: bytes) -> NDArray[Any]:
+    if dtype == "BF16":  # NumPy lacks it, and it is the upper half of a float32.
+        return (np.frombuffer(data, "<u2").astype(np.uint32) << 16).view(np.float32).reshape(shape)
+    kind = "?" if dtype == "BOOL" else f"<{dtype[0].lower()}{int(dtype[1:].partition('_')[0]) // 8}"
+    return np.frombuffer(data, kind).reshape(shape)
+
+
+def _metadata(path: Path, header: Mapping[str, str]) -> Metadata:
     try:
-        values: dict[str, Any] = json.loads(json.loads(header)["__metadata__"][_METADATA_KEY])
+        values: dict[str, Any] = json.loads(header[_METADATA_KEY])
         ours = values["format"] == FORMAT
-        newer = values["version"] > FORMAT_VERSION or values.get("encoding", 0) > ENCODING_VERSION
+        newer = values["version"] > FORMAT_VERSION or values.get("encoding", 0) > NEWEST_ENCODING
     except (ValueError, KeyError, TypeError, RecursionError):
         ours = False
     if not ours:
@@ -150,5 +160,5 @@ def _metadata(path: Path, header: bytes) -> Metadata:
         return Metadata.model_validate(values)
     except ValidationError as error:
         problem = error.errors()[0]
-        key = ".".join(map(str, problem["loc"]))
+        key = ".".join(map(str, problem["loc"])) or "encoding"
         raise InputError(f"{path} is damaged: {key}: {problem['msg']}") from None

@@ -4,13 +4,12 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-from hearts_env.agents.names import resolve
+from hearts_env.agents.names import allowing, resolve
 from hearts_env.errors import InputError
 
 from ..config import Config, Overrides, load_config
 from ..config.method import NetworkConfig
 from ..learning.learner import Learner
-from ..networks.network import module_of
 from ..policy.agent import CheckpointAgent
 from ..policy.checkpoint import Checkpoint, read_checkpoint
 from ..runs import CONFIG, LATEST, METRICS, read_metrics
@@ -29,7 +28,8 @@ class Job:
 
     def learner(self, cluster: Cluster) -> Learner:
         """Compiled, and ready for its next update."""
-        learner = Learner(self.config, cluster, self.allow)
+        with allowing(self.allow):
+            learner = Learner(self.config, cluster)
         if self.latest:
             learner.restore(self.latest)
         elif self.init:
@@ -80,5 +80,5 @@ def resumed_job(folder: Path, overrides: Overrides, allow: Collection[str]) -> J
 
 def allowed_modules(config: Config, allow: Collection[str]) -> tuple[str, ...]:
     """Whoever trains on a config trusts the network class that it names."""
-    own = [module_of(config.network.class_)] if config.network.class_ else []
+    own = [config.network.module] if config.network.module else []
     return (*([allow] if isinstance(allow, str) else allow), *own)

@@ -36,7 +36,7 @@ class Monitor:
 
     def measure(self, learner: Learner, deals: int) -> dict[str, float]:
         result = evaluate(
-            Entrant("learner", NetworkAgent(learner.working)),
+            Entrant("learner", NetworkAgent(learner.model.working.eval())),
             self._opponent,
             rules=self._config.rules[0],
             deals=deals,
@@ -79,7 +79,7 @@ class Bookkeeper:
             **metrics,
         }
         if self._monitor.due(progress.updates, done == 1):
-            with learner.timing("monitor"):
+            with learner.progress.timing("monitor"):
                 line |= self._monitor.measure(learner, config.monitor.deals)
         line["time"] = {phase: round(seconds, 3) for phase, seconds in progress.seconds.items()}
         self._log.write(line)
@@ -89,8 +89,8 @@ class Bookkeeper:
 
     def save(self) -> None:
         learner = self._learner
-        with learner.timing("save"):
-            if not all(weight.isfinite().all() for weight in learner.network.parameters()):
+        with learner.progress.timing("save"):
+            if not all(weight.isfinite().all() for weight in learner.model.exact.parameters()):
                 raise TrainingError(f"the weights turned NaN in update {learner.progress.updates}")
             # The metrics must never end before the checkpoint that a resumed run starts from.
             self._log.make_durable()

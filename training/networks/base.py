@@ -1,0 +1,44 @@
+"""What a kind of network is written against, so that one forward pass serves NumPy and torch."""
+
+from typing import Any, NamedTuple, Protocol, TypeAlias
+
+from hearts_env.core.layout import Floats, Ints, Rows
+
+from ..config.method import NetworkConfig
+
+Array: TypeAlias = Any  # A NumPy array or a torch tensor.
+
+# Finite, so that 0 times its log-probability is 0, and below any score that extreme rules can give.
+ILLEGAL_LOGIT = -1e30
+
+
+class Layer(NamedTuple):
+    """A linear layer. `gain` scales its first weights."""
+
+    inputs: int
+    outputs: int
+    bias: bool = True
+    gain: float = 1.0
+
+
+class Backend(Protocol):
+    """The weights of one network, and the few operations that differ between the libraries."""
+
+    shape: NetworkConfig
+    sees_scores: bool
+
+    def linear(self, name: str, inputs: Array) -> Array: ...
+    def relu(self, values: Array) -> Array: ...
+    def dots(self, first: Array, second: Array) -> Array: ...
+    def rows(self, values: Array, which: Ints) -> Array: ...
+    def array(self, values: Floats) -> Array: ...
+    def padded(self, rows: int) -> int: ...
+
+
+class Predictor(Protocol):
+    """A network as agents and roll-outs use it."""
+
+    merges_alike: bool  # Of cards that would play alike, only the lowest is a candidate.
+
+    def predict(self, views: Rows, choices: Ints) -> tuple[Floats, Floats]:
+        """Logits `[n, 52]` for each view's set of candidate cards, and values `[n]`."""

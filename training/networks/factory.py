@@ -1,0 +1,70 @@
+"""From the `network` keys to a torch module: a built-in one, or a user's own."""
+
+import inspect
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from hearts_env.agents.imports import import_reference
+from hearts_env.encoding.observation import OBSERVATION_SIZE, write_observations
+from hearts_env.errors import InputError
+from hearts_env.views import masks_of
+
+from ..config.method import NetworkConfig
+from .base import ILLEGAL_LOGIT
+from .in_torch import BuiltIn, Network, Positions
+
+
+class OwnNetwork(Network):
+    """Wraps a user's module, which maps `(observation, mask)` to `(logits, value)`."""
+
+    merges_alike = False
+    encoding = 1
+
+    def __init__(self, module: nn.Module) -> None:
+        super().__init__()
+        self.module = module
+
+    def forward(self, positions: Positions) -> tuple[Tensor, Tensor, object]:
+        size = len(positions.views)
+        flat = np.empty((size, OBSERVATION_SIZE), np.float32)
+        write_observations(positions.views, flat)
+        observation = self.array(flat)
+        mask = self.array(masks_of(positions.choices)).bool()
+        result = self.module(observation, mask)
+        shapes = [tuple(getattr(part, "shape", ())) for part in result]
+        if shapes not in ([(size, 52), (size,)], [(size, 52), (size, 1)]):
+            raise InputError(
+                f"{type(self.module).__name__} must return logits of shape (n, 52) and values of "
+                f"shape (n,); for n = {size} it returned {shapes[:3]}"
+            )
+        logits, value = result
+        return logits.float().masked_fill(~mask, ILLEGAL_LOGIT), value.float().reshape(size), None
+
+
+def build_network(shape: NetworkConfig, sees_scores: bool) -> Network:
+    """A fresh network. If `shape` names a class, this imports it."""
+    network = BuiltIn(shape) if shape.class_ is None else _own_network(shape.class_, shape)
+    network.sees_scores = sees_scores
+    return network
+
+
+def trained_network(shape: NetworkConfig, sees_scores: bool) -> Network:
+    """A network for stored weights. Making it leaves the caller's random numbers alone."""
+    with torch.random.fork_rng(devices=[]):
+        return build_network(shape, sees_scores).eval()
+
+
+def _own_network(reference: str, shape: NetworkConfig) -> Network:
+    factory = import_reference(reference)
+    try:
+        inspect.signature(factory).bind(**shape.args)
+    except TypeError as error:
+        raise InputError(f"network.args do not suit {reference}: {error}") from None
+    module = factory(**shape.args)
+    if not isinstance(module, nn.Module):
+        raise InputError(f"network.class {reference} must make a torch.nn.Module")
+    if not any(weight.requires_grad for weight in module.parameters()):
+        raise InputError(f"network.class {reference} has no weights to train")
+    return module if isinstance(module, BuiltIn) else OwnNetwork(module)

@@ -1,0 +1,87 @@
+"""A built-in network that plays with NumPy alone."""
+
+from collections.abc import Mapping
+from contextlib import AbstractContextManager, nullcontext
+from functools import cache
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from hearts_env.core.layout import Floats, Ints, Rows
+
+from ..config.method import NetworkConfig
+from ..kernels.decisions import card_places, total_cards
+from .base import ILLEGAL_LOGIT
+from .kinds import KINDS
+
+_SLICE = 256  # Views at a time, so that each layer's result is still in the cache for the next.
+_thread_pools = cache(ThreadpoolController)
+
+
+class NumpyNetwork:
+    merges_alike = True
+
+    def __init__(
+        self, shape: NetworkConfig, sees_scores: bool, weights: Mapping[str, Floats]
+    ) -> None:
+        """Raises ValueError if the weights are not those of this shape."""
+        self.shape, self.sees_scores = shape, sees_scores
+        layers = KINDS[shape.kind].layers(shape).items()
+        wanted: dict[str, tuple[int, ...]] = {
+            f"{name}.weight": (layer.outputs, layer.inputs) for name, layer in layers
+        }
+        wanted |= {f"{name}.bias": (layer.outputs,) for name, layer in layers if layer.bias}
+        for name in sorted(wanted.keys() | weights.keys()):
+            found = weights[name].shape if name in weights else "missing"
+            if found != wanted.get(name):
+                raise ValueError(f"{name} should be {wanted.get(name, 'absent')}, but is {found}")
+        own = {name: np.array(w.T, np.float32, order="C") for name, w in weights.items()}
+        self._layers = {
+            name: (own[f"{name}.weight"], own.get(f"{name}.bias")) for name, _ in layers
+        }
+
+    def predict(self, views: Rows, choices: Ints) -> tuple[Floats, Floats]:
+        logits = np.full((len(views), 52), ILLEGAL_LOGIT, np.float32)
+        values = np.empty(len(views), np.float32)
+        with _one_thread() if len(views) > 1 else nullcontext():
+            for start in range(0, len(views), _SLICE):
+                part = slice(start, start + _SLICE)
+                owners, places = card_places(choices[part], total_cards(choices[part]))
+                scores, values[part], _ = KINDS[self.shape.kind].forward(
+                    self, views[part], choices[part], owners
+                )
+                logits[part].put(places, scores)
+        return logits, values
+
+    def linear(self, name: str, inputs: Floats) -> Floats:
+        weight, bias = self._layers[name]
+        outputs = inputs.dot(weight)
+        if bias is not None:
+            outputs += bias
+        return outputs
+
+    def relu(self, values: Floats) -> Floats:
+        return np.maximum(values, _zeros(values.shape[-1]), out=values)
+
+    def dots(self, first: Floats, second: Floats) -> Floats:
+        return np.einsum("ij,ij->i", first, second)
+
+    def rows(self, values: Floats, which: Ints) -> Floats:
+        return values.take(which, axis=0)
+
+    def array(self, values: Floats) -> Floats:
+        return values
+
+    def padded(self, rows: int) -> int:
+        return rows
+
+
+@cache
+def _zeros(size: int) -> Floats:
+    """`np.maximum` is twice as quick with a row of zeros as with the number."""
+    return np.zeros(size, np.float32)
+
+
+def _one_thread() -> AbstractContextManager[object]:
+    """Products this small gain nothing from threads, which would spin on other workers' cores."""
+    return _thread_pools().limit(limits=1, user_api="blas")

@@ -1,0 +1,121 @@
+"""The built-in networks as torch modules, to train and to subclass."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from hearts_env.core.layout import Floats, Ints, Rows
+from hearts_env.encoding.features_v1 import SCORES_AT, TABLE_WIDTH
+
+from ..config.method import NetworkConfig
+from ..kernels.decisions import card_places, total_cards
+from .base import ILLEGAL_LOGIT
+from .kinds import KINDS
+
+
+class Positions(NamedTuple):
+    """What a network's `forward` takes: many seats' views, and the cards that each may choose."""
+
+    views: Rows
+    choices: Ints
+
+
+class Network(nn.Module):
+    """`forward(positions)` gives logits `[n, 52]`, values `[n]`, and what it shares with its
+    `loss(shared, hands)` and `critic(shared, hands)`, if it has them."""
+
+    merges_alike: bool
+    encoding: int
+    sees_scores = False
+
+    @torch.no_grad()
+    def predict(self, views: Rows, choices: Ints) -> tuple[Floats, Floats]:
+        logits, values, *_ = self(Positions(views, choices))
+        return logits.cpu().numpy(), values.cpu().numpy()
+
+    def array(self, values: NDArray[Any]) -> Tensor:
+        weight = next(self.parameters())
+        return torch.from_numpy(values).to(weight.device, weight.dtype)
+
+    def load(self, weights: Mapping[str, NDArray[Any]]) -> None:
+        """Raises ValueError if the weights are for another network."""
+        try:
+            self.load_state_dict(as_tensors(weights))
+        except RuntimeError as error:
+            raise ValueError(str(error).splitlines()[-1].strip()[:300]) from None
+
+    def forget_scores(self) -> None:
+        """Zero the weights on the match score, so that showing it changes nothing until learned."""
+
+
+class BuiltIn(Network):
+    """Its layers are attributes, which a subclass may replace with modules of the same sizes."""
+
+    merges_alike = True
+
+    def __init__(self, shape: NetworkConfig) -> None:
+        super().__init__()
+        self.shape, self.width = shape, shape.width
+        self.encoding = KINDS[shape.kind].ENCODING
+        for name, layer in KINDS[shape.kind].layers(shape).items():
+            linear = nn.Linear(layer.inputs, layer.outputs, layer.bias)
+            linear.weight.data *= layer.gain
+            group, _, leaf = name.rpartition(".")
+            if group and not hasattr(self, group):
+                self.add_module(group, nn.ModuleList())
+            self.get_submodule(group).add_module(leaf, linear)
+        self.forget_scores()
+
+    def forget_scores(self) -> None:
+        next(self.get_submodule("stem").parameters()).data[:, SCORES_AT:TABLE_WIDTH] = 0
+
+    def forward(self, positions: Positions) -> tuple[Tensor, Tensor, Tensor]:
+        """Logits `[n, 52]`, values `[n]`, and the trunk's summary of the table `[n, width]`."""
+        views, choices = positions
+        size = len(views)
+        owners, places = card_places(choices, self.padded(total_cards(choices)))
+        scores, values, summary = KINDS[self.shape.kind].forward(self, views, choices, owners)
+        logits = torch.full((52 * size + 1,), ILLEGAL_LOGIT, device=scores.device)
+        logits.scatter_(0, torch.from_numpy(places).to(scores.device), scores.float())
+        return logits[:-1].view(size, 52), values[:size].float(), summary[:size]
+
+    def linear(self, name: str, inputs: Tensor) -> Tensor:
+        return self.get_submodule(name)(inputs)
+
+    def relu(self, values: Tensor) -> Tensor:
+        # In place is quicker, but a subclass's layer may need its own result for its gradient.
+        return values.relu_() if type(self) is BuiltIn else values.relu()
+
+    def dots(self, first: Tensor, second: Tensor) -> Tensor:
+        return (first * second).sum(1)
+
+    def rows(self, values: Tensor, which: Ints) -> Tensor:
+        return values.index_select(0, torch.from_numpy(which).to(values.device))
+
+    def padded(self, rows: int) -> int:
+        """One of a few sizes: in bfloat16, each new shape of a product compiles a new routine."""
+        step = max(16, 1 << max(rows.bit_length() - 5, 0))
+        return -(-rows // step) * step
+
+
+class CardScorer(BuiltIn):
+    """The network of `network.kind: card-scorer`, as a class to build on."""
+
+    def __init__(self, width: int = 128, depth: int = 1, card_width: int = 48) -> None:
+        super().__init__(NetworkConfig(width=width, depth=depth, card_width=card_width))
+
+
+def as_tensors(arrays: Mapping[str, NDArray[Any]]) -> dict[str, Tensor]:
+    return {name: torch.from_numpy(np.array(array)) for name, array in arrays.items()}
+
+
+def as_arrays(tensors: Mapping[str, Tensor]) -> dict[str, NDArray[Any]]:
+    """Copies. NumPy has no bfloat16, which float32 holds exactly."""
+    return {
+        name: np.array((t.float() if t.dtype == torch.bfloat16 else t).numpy(force=True), order="C")
+        for name, t in tensors.items()
+    }

@@ -1,0 +1,9 @@
+"""The table of built-in networks. `network.kind` in a config or checkpoint picks a row."""
+
+from types import ModuleType
+
+from . import card_scorer
+
+# Each module has the version of its `ENCODING`, its `layers` and its `forward` pass.
+KINDS: dict[str, ModuleType] = {"card-scorer": card_scorer}
+NEWEST_ENCODING = max(kind.ENCODING for kind in KINDS.values())
