@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from .cards import card_names
-from .checks import whole_number
-from .core.layout import Ints
-from .errors import InputError
-from .game import ONLY_TABLE, Game
-from .history import HandRecord, Record
-from .rules import MAX_MATCH_HANDS, Rules
-from .start import Dealer, Start, checked_deal, checked_scores
+from ..cards import card_names
+from ..checks import whole_number
+from ..core.layout import Ints
+from ..errors import InputError
+from ..game import ONLY_TABLE, Game
+from ..history import HandRecord, Record
+from ..rules import MAX_MATCH_HANDS, Rules
+from ..start import Dealer, Start, checked_deal, checked_scores
 
 # A record holds its own deals. These keys deal only the hand after its last, if there is one.
 _SEED = 0
