@@ -10,7 +10,7 @@ from ..cards import checked_card
 from ..core.layout import Ints
 from ..errors import InputError
 from ..view import SeatView
-from ..views import Views, rows_of
+from ..views import Views, encoder, row_at, rows_of
 
 
 @runtime_checkable
@@ -21,7 +21,8 @@ class Agent(Protocol):
     - `stateless = True`, a promise that it remembers nothing between calls, so that one instance
       may serve every seat and table;
     - `act_batch(views, seeds) -> cards`, a fast path for a stateless agent. `seeds` holds a fresh
-      number for each view, for agents that draw at random.
+      number for each view, for agents that draw at random;
+    - `close()`, called once when we are done with an instance that we made from its name or class.
     """
 
     def act(self, view: SeatView) -> int: ...
@@ -62,13 +63,22 @@ class PolicyAgent:
     """An agent from a function `policy(observation, mask) -> action`.
 
     With `batched=True` the function gets a row for each of many decisions, and returns as many
-    actions. Set `stateless=False` if it remembers anything between calls.
+    actions. Set `stateless=False` if it remembers anything between calls. `observation` is as in
+    the environments: "flat" or "features".
     """
 
+    _encode: Callable[[Views], Any] = staticmethod(encoder("flat"))  # Older pickles lack it.
+
     def __init__(
-        self, policy: Callable[[Any, Any], Any], *, batched: bool = False, stateless: bool = True
+        self,
+        policy: Callable[[Any, Any], Any],
+        *,
+        batched: bool = False,
+        stateless: bool = True,
+        observation: str = "flat",
     ) -> None:
         self.policy, self.batched, self.stateless = policy, batched, stateless
+        self._encode = encoder(observation)
 
     def act(self, view: SeatView) -> int:
         return checked_card(self.act_batch(Views.of(view))[0])
@@ -76,7 +86,9 @@ class PolicyAgent:
     def act_batch(self, views: Views, seeds: ArrayLike | None = None) -> Any:
         if not isinstance(views, Views):
             raise InputError("act_batch takes a Views, as Batch.views gives")
-        observations, masks = views.observations(), views.masks()
+        observations, masks = self._encode(views), views.masks()
         if self.batched:
             return self.policy(observations, masks)
-        return [checked_card(self.policy(*row)) for row in zip(observations, masks, strict=True)]
+        return [
+            checked_card(self.policy(row_at(observations, i), mask)) for i, mask in enumerate(masks)
+        ]

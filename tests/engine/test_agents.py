@@ -234,6 +234,21 @@ def test_a_policy_agent_gets_the_observation_and_the_mask():
     assert (observations.shape, masks.shape) == ((1, OBSERVATION_SIZE), (1, 52))
 
 
+@pytest.mark.parametrize("batched", [False, True])
+def test_a_policy_agent_can_get_the_features(batched):
+    calls, views = [], Batch("hearts", 2, seed=0).views()
+
+    def policy(observation, mask):
+        calls.append(observation)
+        return mask.argmax(axis=-1)
+
+    PolicyAgent(policy, batched=batched, observation="features").act_batch(views)
+    for name, rows in views.features().items():
+        assert np.array_equal(calls[0][name] if batched else [call[name] for call in calls], rows)
+    with pytest.raises(InputError, match="did you mean 'features'"):
+        PolicyAgent(policy, observation="feature")
+
+
 def test_a_policy_plays_alike_batched_or_not():
     records = []
     for batched in (False, True):
