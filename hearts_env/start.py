@@ -11,7 +11,8 @@ from .cards import card_name, parse_cards, to_set
 from .checks import checked_seed, one_of, whole_number
 from .core.chance import PURPOSES, root_key
 from .core.dealing import DEFAULT_POSITION
-from .core.layout import Ints, Rows
+from .core.layout import GAME_OVER, Ints, Row, Rows
+from .core.scoring import add_to_match
 from .core.stepping import episode_keys, start_games
 from .errors import InputError, brief
 from .rules import MAX_MATCH_HANDS, Rules
@@ -66,6 +67,19 @@ class Start:
         start_games(
             tables, which, *keys, one_hand, scores, self.hand_number, self.cycle_position, deal
         )
+
+
+def join_match(rules: Rules, table: Row, scores: Sequence[int], hand_number: int) -> None:
+    """Put a table at a later point of a match. Unlike a `Start`, that may be in a play-off."""
+    number = whole_number("hand_number", hand_number, 0, MAX_MATCH_HANDS - 1)
+    totals, board = checked_scores(rules, scores or (0,) * rules.players), table["board"]
+    board["scores"][: rules.players], board["hand_number"] = totals, number
+    before = board.copy()  # Ask the engine whether a hand that ended so would have ended the match.
+    before["hand_number"], before["last_points"], before["one_hand"] = number - 1, 0, False
+    add_to_match(table["rules"], before)
+    if before["phase"] == GAME_OVER:
+        raise InputError(f"the match is over at its start, hand {number} with {list(totals)}")
+    board["playing_off"] = before["playing_off"]
 
 
 def _one_per_seat(name: str, values: Any, rules: Rules) -> Sequence[Any]:

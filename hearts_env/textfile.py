@@ -23,7 +23,7 @@ def open_text(path: AnyPath) -> TextIO:
     A byte-order mark is dropped and every line ends in `\\n`. Reading never fails to decode.
     """
     try:
-        file = Path(path).open("rb", _HEAD_BYTES)  # noqa: SIM115 (the caller closes it)
+        file = io.BufferedReader(io.FileIO(Path(path)), _HEAD_BYTES)
     except FileNotFoundError:
         raise InputError(f"{path}: there is no such file") from None
     except (OSError, ValueError) as error:

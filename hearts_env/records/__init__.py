@@ -1,23 +1,19 @@
 """Game records as JSON Lines, one game a line. `docs/records.md` describes the format."""
 
 import json
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
-from itertools import accumulate
 from typing import Any
 
 from ..atomic import replacing_text
-from ..cards import card_names, parse_cards
-from ..checks import whole_number
-from ..errors import InputError, brief, suggest
+from ..cards import card_names
+from ..errors import InputError, brief
 from ..history import HandRecord, Record
-from .replaying import checked_record, replay
-from ..rules import MAX_MATCH_HANDS, MAX_SEATS, Rules
-from ..start import MAX_SCORE
 from ..jsonlines import check_format, parse_line
+from ..rules import Rules
 from ..textfile import AnyPath, open_text
+from .replaying import checked_record, replay
 
 __all__ = ["iter_records", "load_records", "record_to_json", "replay", "save_records"]
 

@@ -4,15 +4,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ..cards import card_names
-from ..checks import whole_number
-from ..core.layout import Ints
+from ..core.dealing import start_hand
 from ..errors import InputError
-from ..game import ONLY_TABLE, Game
+from ..game import Game, table_of
 from ..history import HandRecord, Record
-from ..rules import MAX_MATCH_HANDS, Rules
-from ..start import Dealer, Start, checked_deal, checked_scores
+from ..rules import Rules
+from ..start import checked_deal, join_match
 
-# A record holds its own deals. These keys deal only the hand after its last, if there is one.
+# A record holds its own deals. This seed deals only the hand after its last, if there is one.
 _SEED = 0
 
 
@@ -34,21 +33,18 @@ def _positions(record: Record) -> Iterator[Game]:
     if not record.hands:
         raise InputError("a game needs at least one hand")
     game = Game(rules, _SEED, episode=record.episode)
-    keys = Dealer(_SEED).keys(ONLY_TABLE, ONLY_TABLE)
-    first_number, scores, playing_off = _checked_start(record)
-    game._board["playing_off"] = playing_off
-    first_position = _first_cycle_position(record)
+    table = table_of(game)[0]
+    join_match(rules, table, record.start_scores, record.start_hand_number)
+    table["board"]["cycle_position"] = _first_cycle_position(record)
     for index, hand in enumerate(record.hands):
         try:
             if game.over:
                 raise InputError("the game is already over")
             if len(game.history) < index:
                 raise InputError("the hand before it is unfinished")
-            position = (first_position + index) % len(rules.pass_cycle)
-            _check_pass(rules, hand, due=rules.pass_cycle[position])
-            deal = checked_deal(rules, [card_names(cards) for cards in hand.deal])
-            scores = game.scores if index else scores
-            _deal(game, Start(deal, scores, first_number + index, position), keys)
+            table["dealt"][: rules.players] = checked_deal(rules, list(map(card_names, hand.deal)))
+            start_hand(table)
+            _check_pass(rules, hand, due=int(table["board"]["pass_offset"]))
             finished = None
             for number, card in enumerate(hand.moves, 1):
                 if finished:
@@ -59,26 +55,6 @@ def _positions(record: Record) -> Iterator[Game]:
         except InputError as error:
             raise InputError(f"hand {index + 1}: {error}") from None
     yield game
-
-
-def _deal(game: Game, start: Start, keys: tuple[Ints, Ints]) -> None:
-    """Begin a hand with the given cards, keeping what the board remembers of the match."""
-    board, before = game._board, game._board.copy()
-    start.apply(game._tables, ONLY_TABLE, keys, before["one_hand"].item())
-    for name in ("last_points", "shooter", "playing_off"):
-        board[name] = before[name]
-
-
-def _checked_start(record: Record) -> tuple[int, tuple[int, ...], bool]:
-    """Unlike `reset`, a record may begin in a play-off, past the target or the last round."""
-    rules = record.rules
-    number = whole_number("hand_number", record.start_hand_number, 0, MAX_MATCH_HANDS - 1)
-    scores = checked_scores(rules, record.start_scores or (0,) * rules.players)
-    reached_end = max(scores) >= rules.target if rules.target else number >= (rules.rounds or 0)
-    tied = scores[: rules.sides].count(min(scores)) > 1
-    if reached_end and not (rules.play_off_ties and tied):
-        raise InputError(f"the match is over at its start, hand {number} with {list(scores)}")
-    return number, scores, reached_end
 
 
 def _first_cycle_position(record: Record) -> int:

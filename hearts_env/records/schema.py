@@ -1,5 +1,6 @@
 """The keys of a game record, and their types."""
 
+from dataclasses import replace
 from typing import Annotated, Any
 
 from pydantic import Field, PlainValidator
@@ -37,9 +38,8 @@ class _Game(Document):
 
 def record_from(value: Any) -> Record:
     game = validated(_Game, value)
-    no_passes = {"passes": ((),) * game.rules.players}
-    hands = tuple(
-        HandRecord(**vars(hand) | (no_passes if hand.passes is None else {})) for hand in game.hands
-    )
+    no_passes = ((),) * game.rules.players
+    hands = tuple(HandRecord(**vars(hand)) for hand in game.hands)
+    hands = tuple(replace(h, passes=no_passes) if h.passes is None else h for h in hands)
     start = game.start
     return Record(game.rules, hands, game.episode, start.scores, start.hand_number, game.names)
