@@ -58,25 +58,27 @@ class Bot:
     def __init__(self, entrant: Entrant, seed: int, role: str) -> None:
         # Hashed, so that an agent cannot work out the deals from its seed.
         self._seed = root_key(seed, role) & 0x7FFFFFFF
+        self._entrant = entrant
         with redirect_stdout(sys.stderr):
             self._player = Player(entrant, self._seed)
 
     def choose(self, view: SeatView) -> int:
-        name, agent = self._player.name, self._player.agent
+        name, agent = self._entrant.name, self._player.agent
         with redirect_stdout(sys.stderr), blaming(name):
             if not isinstance(agent, BatchedAgent):
                 return self._player.act(view)
             # A seed for each position: asking for a hint then changes nobody's play.
             position = f"{view.hand_number} {len(view.passed)} {len(view.plays)}"
             seed = abs(root_key(self._seed, position))
-            return legal_choice(name, view, agent.act_batch(Views.of(view), [seed])[0])
+            with self._entrant.at_home():
+                return legal_choice(name, view, agent.act_batch(Views.of(view), [seed])[0])
 
     def advise(self, view: SeatView) -> Advice:
-        name, agent = self._player.name, self._player.agent
+        name, agent = self._entrant.name, self._player.agent
         if not hasattr(agent, "assess"):
             choice = self.choose(view)
             return Advice(view, {card: float(card == choice) for card in view.legal}, graded=False)
-        with redirect_stdout(sys.stderr), blaming(name):
+        with redirect_stdout(sys.stderr), blaming(name), self._entrant.at_home():
             probabilities, value = agent.assess(view)
             shares = {card: float(probabilities[card]) for card in view.legal}
             value = None if value is None else float(value)
