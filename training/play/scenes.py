@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
 from hearts_env import Game, HandRecord, Rules, SeatView, card_name
-from hearts_env.cards import card_names, from_set
-from hearts_env.core.knowledge import moon_side
-from hearts_env.view import board_of, row_of
+from hearts_env.cards import card_names
+from hearts_env.scene import Scene, Seat, Trick
+from hearts_env.view import board_of
 
 Json: TypeAlias = dict[str, Any]
 
@@ -46,7 +46,7 @@ def scene(views: Sequence[SeatView], finished: int) -> Json:
             "passed": named(shown.passed),
             "received": named(shown.received),
         }
-    taken = [from_set(cards) for cards in board_of(view, "taken")[:players]]
+    table = Scene.of(view)
     return {
         "finished": finished,
         "hand_number": view.hand_number,
@@ -56,9 +56,9 @@ def scene(views: Sequence[SeatView], finished: int) -> Json:
         "turn": view.turn,
         "played": len(view.plays),
         "trick": _plays(view.trick),
-        "last_trick": _last_trick(view, taken),
+        "last_trick": table.last_trick and _trick(table.last_trick),
         "scores": list(view.scores),
-        "seats": _seats(view, taken),
+        "seats": [_seat(seat, view.rules) for seat in table.seats],
         "hands": hands,
     }
 
@@ -98,31 +98,15 @@ def _plays(plays: Iterable[tuple[int, int]]) -> list[Json]:
     return [{"seat": seat, "card": card_name(card)} for seat, card in plays]
 
 
-def _last_trick(view: SeatView, taken: Sequence[Sequence[int]]) -> Json | None:
-    plays = view.plays[: len(view.plays) - len(view.trick)][-view.rules.players :]
-    if not plays:
-        return None
+def _trick(trick: Trick) -> Json:
+    return {"plays": _plays(trick.plays), "winner": trick.winner, "points": trick.points}
+
+
+def _seat(seat: Seat, rules: Rules) -> Json:
     return {
-        "plays": _plays(plays),
-        "winner": next(seat for seat, cards in enumerate(taken) if plays[0][1] in cards),
-        "points": sum(view.rules.points[card] for _, card in plays),
+        "holds": seat.held,
+        "points": seat.hand_points,
+        "tricks": seat.tricks,
+        "taken": named(card for card in seat.taken if rules.points[card]),
+        "may_shoot": seat.may_shoot,
     }
-
-
-def _seats(view: SeatView, taken: Sequence[Sequence[int]]) -> list[Json]:
-    rules, points = view.rules, view.hand_points
-    played_by = [seat for seat, _ in view.plays]
-    passed = board_of(view, "cards_passed") if view.passing else 0
-    shooting = moon_side(row_of(view)["rules"][0], row_of(view)["board"][0])
-    return [
-        {
-            "holds": rules.hand_size
-            - played_by.count(seat)
-            - min(max(passed - seat * rules.pass_count, 0), rules.pass_count),
-            "points": points[seat],
-            "tricks": len(cards) // rules.players,
-            "taken": named(card for card in cards if rules.points[card]),
-            "may_shoot": seat % rules.sides == shooting,
-        }
-        for seat, cards in enumerate(taken)
-    ]
