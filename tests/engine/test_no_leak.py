@@ -14,11 +14,9 @@ from hearts_env import (
     IllegalMoveError,
     Rules,
     Views,
-    encode,
     load_agent,
 )
 from hearts_env.records import replay
-from hearts_env.views import rows_of
 
 from .support import EVERY_GAME, NUMBER, Position, label, numbers, play_randomly, rng_for
 from .twins import ASIDE, differ, holders, twin_of, twin_pairs
@@ -35,13 +33,18 @@ def pairs(options):
     return _pairs(EVERY_GAME.index(options))
 
 
-def views_to_act(options):
-    """Views of the seat to act: in the true games, and in their twins, which have another seed."""
+def batches_to_act(options):
+    """Whole tables, hidden cards and all: the true games, and their twins for the seat to act."""
     acting = pairs(options)[::2]
     return (
-        Views.of(*(position.in_engine(seed=1).view() for _, position, _ in acting)),
-        Views.of(*(twin.in_engine(seed=2).view() for _, _, twin in acting)),
+        Batch.from_games(position.in_engine() for _, position, _ in acting),
+        Batch.from_games(twin.in_engine() for _, _, twin in acting),
     )
+
+
+def after_every_seats_view(game):
+    """The view of the seat to act comes last, so that anything left from the others' would show."""
+    return Views.of(*map(game.view, range(game.rules.players)), game.view())
 
 
 def test_twins_move_hands_passes_and_cards_set_aside():
@@ -59,13 +62,11 @@ def test_twins_move_hands_passes_and_cards_set_aside():
 
 
 @every_game
-def test_view_observation_and_mask(options):
+def test_the_view(options):
     for seat, position, twin in pairs(options):
         one, other = position.in_engine(seed=1), twin.in_engine(seed=2)
         # Equal pickles mean equal bytes in all that can be reached from a view.
         assert pickle.dumps(one.view(seat)) == pickle.dumps(other.view(seat))
-        assert np.array_equal(encode(one.view(seat)), encode(other.view(seat)))
-        assert np.array_equal(Views.of(one.view(seat)).masks(), Views.of(other.view(seat)).masks())
         if differ(position, twin):
             seats = range(one.rules.players)
             assert [one.view(s) for s in seats] != [other.view(s) for s in seats]
@@ -100,6 +101,7 @@ def test_batch(options):
         for card in position.moves:
             batch.step([NUMBER[card]])
         arrays = batch.observations(), batch.masks(), batch.hand_points, batch.scores, batch.turn
+        arrays += tuple(batch.views().features().values())
         return batch.views(seat)[0], [array.tolist() for array in arrays]
 
     for seat, position, twin in pairs(options)[:8:2]:
@@ -119,22 +121,28 @@ def test_error_messages(options):
             assert refusal(one, card) == refusal(other, card)
 
 
-@pytest.mark.parametrize("name", ["random", "heuristic", "search,effort=4"])
-def test_built_in_agents(name):
+@every_game
+def test_a_sampled_batch_has_no_trace_of_the_true_cards(options):
+    one, other = batches_to_act(options)
+    assert not np.array_equal(one.hands(), other.hands())
+    one, other = (Batch.sample(batch.views(), 2, seed=0).state() for batch in (one, other))
+    assert np.array_equal(one, other)
+
+
+@pytest.mark.parametrize("name", ["random", "heuristic", "search,effort=4", "pretrained"])
+def test_agents_seated_at_whole_tables(name):
     agent = load_agent(name)
     for options in EVERY_GAME:
-        one, other = views_to_act(options)
-        seeds = np.arange(len(one))
-        assert agent.act_batch(one, seeds).tolist() == agent.act_batch(other, seeds).tolist()
+        one, other = batches_to_act(options)
+        for given in (name, agent):  # Our own agents and users' are asked in different ways.
+            assert one.act(given).tolist() == other.act(given).tolist()
 
 
-def test_the_networks_input():
-    from training.networks.inputs import Inputs
-
+def test_nothing_carries_over_from_other_seats_views_in_the_same_call():
+    """The kernels reuse their scratch arrays, and self-play puts many seats' views together."""
     for options in EVERY_GAME:
-        one, other = (
-            Inputs.compact(rows_of(views), rows_of(views)["legal"].copy(), with_scores=True)
-            for views in views_to_act(options)
-        )
-        assert one.tables.any() and one.cards.any()
-        assert one.tables.equal(other.tables) and one.cards.equal(other.cards)
+        for _, position, twin in pairs(options)[::2]:
+            one, other = (after_every_seats_view(each.in_engine()) for each in (position, twin))
+            assert np.array_equal(one.observations()[-1], other.observations()[-1])
+            for name, features in one.features().items():
+                assert np.array_equal(features[-1], other.features()[name][-1])
