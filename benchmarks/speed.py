@@ -38,6 +38,8 @@ def comparisons() -> Iterator[tuple[str, Workload, dict[str, Workload]]]:
         },
     )
     yield "`make_vec`, 1,024 tables", workloads.our_vector(), tensors
+    flat = {"the same with the flat observation": workloads.our_vector()}
+    yield "`make_vec` with features, 1,024 tables", workloads.our_vector("features"), flat
     yield (
         "Training, decisions learned from",
         workloads.our_training(),
@@ -58,7 +60,7 @@ def speed_rows(rounds: int) -> Iterator[list[str]]:
         our_rates, *their_rates = zip(*timed, strict=True)
         for peer, rates in zip(peers, their_rates, strict=True):
             ratios = [mine / theirs for mine, theirs in zip(our_rates, rates, strict=True)]
-            ratio = f"**{median(ratios):.1f}×** ({min(ratios):.1f} to {max(ratios):.1f})"
+            ratio = "**{}×** ({} to {})".format(*(_rounded(f(ratios)) for f in (median, min, max)))
             yield [path, _rounded(median(our_rates)), peer, _rounded(median(rates)), ratio]
 
 
@@ -73,7 +75,7 @@ def start_rows(rounds: int) -> Iterator[list[str]]:
 
 
 def _rounded(rate: float) -> str:
-    return f"{float(f'{rate:.3g}'):,.0f}"
+    return f"{float(f'{rate:.3g}'):,.10g}"
 
 
 if __name__ == "__main__":

@@ -1,10 +1,8 @@
 """The timed jobs of the speed benchmark. Each factory sets one up; a call does a slice of it."""
 
 import random
-import tempfile
 import time
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import gymnasium
@@ -15,10 +13,11 @@ from sb3_contrib import MaskablePPO
 from shimmy import OpenSpielCompatibilityV0
 from stable_baselines3.common.env_util import make_vec_env
 
-from hearts_env import Batch, hearts_v0
+from hearts_env import Game, hearts_v0
 from hearts_env.core.stepping import random_playouts
-from training import train
-from training.runs import read_metrics
+from hearts_env.game import table_of
+
+from .common import last_metrics
 
 Workload = Callable[[], float]  # Returns steps per second.
 
@@ -35,7 +34,7 @@ def _timed(work: Callable[[], int]) -> Workload:
 
 def our_playouts() -> Workload:
     """Shuffling and dealing are timed, but only passes and plays count as steps."""
-    rows = Batch("hearts", tables=64, seed=0, episode="hand")._tables.rows
+    rows = table_of(Game("hearts", seed=0, episode="hand"))
     return _timed(lambda: random_playouts(rows, 0, 3000))
 
 
@@ -125,9 +124,11 @@ def connect_four_aec() -> Workload:
     return _replayed_aec(connect_four.env(), games=150)
 
 
-def our_vector(tables: int = 1024, steps: int = 300) -> Workload:
+def our_vector(observation: str = "flat", tables: int = 1024, steps: int = 300) -> Workload:
     """Only the learner's moves count. It plays its lowest legal card."""
-    envs = gymnasium.make_vec("hearts_env:Hearts-v0", tables, opponents="random")
+    envs = gymnasium.make_vec(
+        "hearts_env:Hearts-v0", tables, opponents="random", observation=observation
+    )
 
     def work() -> int:
         info, moves = envs.reset(seed=0)[1], 0
@@ -145,9 +146,7 @@ def our_training() -> Workload:
     """By the run's own clock, which includes monitoring and saving. Forced moves do not count."""
 
     def rate() -> float:
-        with tempfile.TemporaryDirectory() as folder:
-            run = train("quick", ["workers=1", "budget.seconds=8"], out=Path(folder))
-            last = read_metrics(run)[-1]
+        last = last_metrics("workers=1", "budget.seconds=8")
         return last["decisions"] / last["time"]["total"]
 
     return rate
