@@ -67,7 +67,7 @@ def make_env() -> gymnasium.Env:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Train MaskablePPO against `heuristic`.")
-    parser.add_argument("--steps", type=int, default=1_000_000)
+    parser.add_argument("--steps", type=int, default=400_000)
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
     torch.set_num_threads(1)

@@ -59,7 +59,7 @@ class EverySeat(VecEnv):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Self-play with MaskablePPO and PettingZoo.")
-    parser.add_argument("--steps", type=int, default=2_000_000)
+    parser.add_argument("--steps", type=int, default=1_000_000)
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
     torch.set_num_threads(1)

@@ -38,6 +38,9 @@ def look_at_every_position():
     while not batch.done.all():
         waiting = np.flatnonzero(~batch.done)
         batch.views(2).observations()
+        batch.views(2).features()
+        batch.views().features()
+        Batch.sample(batch.views(1)[:3], 2, seed=0)
         cards = np.zeros(len(batch), np.int64)
         cards[waiting] = stepping.stand_in_cards(tables.rows, waiting)
         batch.step(cards)
