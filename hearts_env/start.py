@@ -59,7 +59,7 @@ class Start:
             () if deal is None else checked_deal(rules, deal),
             () if scores is None else _scores_below_target(rules, scores),
             0 if hand_number is None else whole_number("hand_number", hand_number, 0, last_hand),
-            DEFAULT_POSITION if pass_offset is None else _cycle_position(rules, pass_offset),
+            DEFAULT_POSITION if pass_offset is None else cycle_position(rules, pass_offset),
         )
 
     def apply(self, tables: Rows, which: Ints, keys: tuple[Ints, Ints], one_hand: bool) -> None:
@@ -129,7 +129,7 @@ def _scores_below_target(rules: Rules, scores: Sequence[int]) -> tuple[int, ...]
     return totals
 
 
-def _cycle_position(rules: Rules, pass_offset: int) -> int:
+def cycle_position(rules: Rules, pass_offset: int) -> int:
     offset = whole_number("pass_offset", pass_offset, 0, rules.players - 1)
     if offset not in rules.pass_cycle:
         raise InputError(f"pass_offset {offset} is not in the pass cycle, {list(rules.pass_cycle)}")

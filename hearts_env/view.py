@@ -1,12 +1,19 @@
 """What one seat may know at one moment."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from .cards import card_names, from_set
-from .core.layout import PASSING, PLAYING, VIEW, Rows
+from .cards import card_name, card_names, from_set
+from .core.layout import BOARD, PASSING, PLAYING, VIEW, Rows
 from .rules import Rules
+
+FORMAT = "hearts-env-view"
+VERSION = 1
+
+_NAMES = tuple(map(card_name, range(52)))
+_rule_options = lru_cache(maxsize=64)(Rules.to_dict)
 
 
 def are_view_rows(rows: object) -> bool:
@@ -15,7 +22,7 @@ def are_view_rows(rows: object) -> bool:
 
 
 class SeatView:
-    """An immutable snapshot of all that one seat knows. Get one from `Game.view`.
+    """An immutable snapshot of all that one seat knows. Get one from `Game.view` or `from_dict`.
 
     Seats are absolute, and tuples of cards are sorted.
     """
@@ -27,7 +34,9 @@ class SeatView:
 
     def __init__(self, rules: Rules, row: Rows) -> None:
         if not (isinstance(rules, Rules) and are_view_rows(row) and len(row) == 1):
-            raise TypeError("a SeatView cannot be made by hand: get one from Game.view")
+            raise TypeError(
+                "a SeatView cannot be made by hand: use Game.view or SeatView.from_dict"
+            )
         # Bytes cannot be written to, and keep no link to the array that they came from.
         data = row.tobytes()
         object.__setattr__(self, "_bytes", data)
@@ -52,6 +61,63 @@ class SeatView:
     def __repr__(self) -> str:
         trick = card_names(card for _, card in self.trick)
         return f"<SeatView seat={self.seat} hand=[{card_names(self.hand)}] trick=[{trick}]>"
+
+    def to_dict(self) -> dict[str, Any]:
+        """All that the seat knows, as plain JSON values with cards as text."""
+        # A bot gets one of these for each move, so read the row once and not through properties.
+        _, fields, hand, dealt, passed, received, legal, seat = self._rows.item()
+        board, players = dict(zip(BOARD.names or (), fields, strict=True)), self._rules.players
+        count, options = board["play_count"], _rule_options(self._rules)
+        pairs = zip(
+            board["play_seats"].tolist(), board["play_cards"][:count].tolist(), strict=False
+        )
+        plays = [[player, _NAMES[card]] for player, card in pairs]
+        over = board["phase"] > PLAYING
+        return {
+            "format": FORMAT,
+            "version": VERSION,
+            "rules": options | {key: options[key].copy() for key in ("pass_cycle", "card_points")},
+            "seat": seat,
+            "pass_offset": board["pass_offset"],
+            "dealt": _named(dealt),
+            "passed": _named(passed),
+            "received": _named(received),
+            "plays": plays,
+            "scores": board["scores"][:players].tolist(),
+            "hand_number": board["hand_number"],
+            "episode": "hand" if board["one_hand"] else "match",
+            "turn": None if over else board["turn"],
+            "passing": board["phase"] == PASSING,
+            "hand": _named(hand),
+            "legal": _named(legal),
+            "trick": [play.copy() for play in plays[count - board["trick_size"] :]],
+            "hand_points": board["hand_points"][:players].tolist(),
+            "hearts_broken": board["hearts_broken"],
+            "cycle_position": board["cycle_position"],
+            "cards_passed": board["cards_passed"],
+            "last_points": board["last_points"][:players].tolist(),
+            "last_shooter": None if board["shooter"] < 0 else board["shooter"],
+            "playing_off": board["playing_off"],
+            "over": over,
+            "truncated": board["truncated"],
+        }
+
+    @staticmethod
+    def from_dict(data: dict[str, Any]) -> "SeatView":
+        """The view that `to_dict` describes, or `InputError` if the position is impossible.
+
+        It needs only what the seat has seen, and works out the rest.
+
+        >>> view = SeatView.from_dict({
+        ...     "format": "hearts-env-view", "version": 1, "rules": {}, "pass_offset": 0,
+        ...     "dealt": "3C 9C 2D 3D 4D 5D 6D 2H 3H 4H 2S 3S QS", "plays": "2C KC",
+        ... })
+        >>> card_names(view.legal), view.plays[0]
+        ('3C 9C', (2, 0))
+        """
+        from .position import view_from  # Here, since pydantic would slow `import hearts_env`.
+
+        return view_from(data)
 
     @property
     def rules(self) -> Rules:
@@ -126,6 +192,10 @@ class SeatView:
     def trick(self) -> tuple[tuple[int, int], ...]:
         """The `(seat, card)` pairs of the trick being played."""
         return self.plays[board_of(self, "play_count") - board_of(self, "trick_size") :]
+
+
+def _named(cards: int) -> list[str]:
+    return [_NAMES[card] for card in from_set(cards)]
 
 
 def row_of(view: SeatView) -> Rows:
