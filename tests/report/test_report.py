@@ -1,34 +1,80 @@
-import re
+import csv
+import json
 import shutil
+from html import unescape
+from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from PIL import Image
 
 from hearts_env import InputError
-from training import write_report
+from training import evaluate, write_report
+from training.report import checkpoints, writing
 from training.report.groups import load_groups
+from training.report.page import SIGNATURE, Picture
 from training.report.plots import across_seeds
+
+from ..evaluation.support import rewrite_checkpoint
+
+SAMPLES = Path(__file__).with_name("samples")
 
 
 @pytest.fixture
-def twin(tiny_run, tmp_path):
-    """A copy of the run, as if it had been trained with one line of its config changed."""
+def report(tmp_path, monkeypatch):
+    """Write a report with blank pictures, which is far quicker, and read it back."""
 
-    def copy(name, old="", new=""):
-        folder = shutil.copytree(tiny_run, tmp_path / name)
-        config = folder / "config.yaml"
-        config.write_text(config.read_text().replace(old, new))
-        return folder
+    def write(runs, deals=6, against="random"):
+        plots = []
+        monkeypatch.setattr(writing, "draw", lambda p: plots.append(p) or Picture(*[b""] * 3, True))
+        page = write_report(runs, tmp_path / "report", deals=deals, against=against)
+        found = SimpleNamespace(folder=page.parent, plots=plots)
+        found.text = unescape(page.read_text(encoding="utf-8"))
+        for path in page.parent.glob("*.csv"):
+            with path.open(encoding="utf-8", newline="") as file:
+                setattr(found, path.stem, list(csv.DictReader(file)))
+        return found
 
-    return copy
+    return write
+
+
+def add_checkpoint(run, hands):
+    path = run / f"checkpoints/hands-{hands:012d}.safetensors"
+    shutil.copy(run / "latest.safetensors", path)
+    rewrite_checkpoint(path, noise=0.3, progress={"hands": hands})
+    return path
 
 
 def test_runs_that_differ_only_in_seed_are_grouped(twin):
-    runs = [twin("a"), twin("b", "clip: 0.2", "clip: 0.3"), twin("c", "seed: 0", "seed: 1")]
-    groups = load_groups(runs)
+    groups = load_groups([twin("a"), twin("b", "ppo.clip=0.3"), twin("c", seed=1)])
     assert [[run.name for run in group.runs] for group in groups] == [["a", "c"], ["b"]]
-    assert [group.differences for group in groups] == [{"ppo.clip": "0.2"}, {"ppo.clip": "0.3"}]
+    assert [group.differences for group in groups] == [{"ppo.clip": 0.2}, {"ppo.clip": 0.3}]
+
+
+@pytest.mark.parametrize(
+    ("changes", "labels"),
+    [
+        ("ppo.clip=0.3 checkpoint.keep=3", ["clip=0.2", "clip=0.3"]),
+        ("checkpoint.keep=3", ["keep=1", "keep=3"]),
+        ("game.no_trick_bonus=-5", ["no_trick_bonus=0", "no_trick_bonus=-5"]),
+        (
+            "ppo.clip=0.3 ppo.entropy=0 ppo.value_weight=2 ppo.gae_lambda=1",
+            ["clip=0.2, …", "clip=0.3, …"],
+        ),
+    ],
+)
+def test_a_label_names_the_setting(changes, labels, twin):
+    groups = load_groups([twin("a"), twin("b", *changes.split())])
+    assert [group.label for group in groups] == labels
+
+
+def test_a_folder_of_runs_and_a_pattern_stand_for_the_runs(twin, report, tmp_path):
+    runs = [twin("a"), twin("b", seed=1)]
+    report(runs, deals=0)
+    for given in (tmp_path, f"{tmp_path}/*"):
+        assert [run.folder for run in load_groups(given)[0].runs] == runs
+    with pytest.raises(InputError, match="is no run folder"):
+        load_groups(runs[0] / "checkpoints")
 
 
 def test_a_band_spans_the_seeds_where_all_have_points():
@@ -36,32 +82,149 @@ def test_a_band_spans_the_seeds_where_all_have_points():
     assert across_seeds(curves).tolist() == [[1, 2, 3], [2, 2.5, 3], [1, 2, 3], [3, 3, 3]]
 
 
-def test_the_page_is_self_contained_and_names_stay_text(twin, hearts, tmp_path):
-    runs = [twin("a"), twin("<b>$x^$", "against: heuristic-v0", "against: random")]
-    assert hearts("report", *runs, "--deals", 5).status == 0
-    page = (tmp_path / "report/index.html").read_text(encoding="utf-8")
-    assert "<b>" not in page and "&lt;b&gt;$x^$" in page
-    assert "<td>random</td>" in page
-    sources = re.findall(r'(?:src|href)="(.{5})', page)
-    plots = list((tmp_path / "report").glob("*.png"))
-    assert sources == ["data:"] * len(plots) and len(plots) == 5
-    for path in plots:
-        with Image.open(path) as plot:
-            assert plot.width > 1000
+def test_the_tables_keep_their_format_and_agree_with_evaluate(twin, report):
+    low = [twin("a1", "ppo.clip=0.1", seed=1), twin("a2", "ppo.clip=0.1", seed=2)]
+    high = [twin("b3", "ppo.clip=0.3", seed=3), twin("b4", "ppo.clip=0.3", seed=4)]
+    for run, hands in ((low[0], 32), (low[1], 64)):
+        add_checkpoint(run, hands)
+    found = report([*low, *high])
+    for name in ("groups", "curves", "pairs"):
+        frozen = (SAMPLES / f"{name}-v1.csv").read_text(encoding="utf-8")
+        assert (found.folder / f"{name}.csv").read_text(encoding="utf-8") == frozen
+
+    def figures(row, prefix=""):
+        values = [float(row[prefix + name]) for name in ("margin", "low", "high")]
+        return pytest.approx(values, rel=1e-5)
+
+    for row, sides in ((found.groups[0], (low, "random")), (found.pairs[0], (high, low))):
+        result = evaluate(*sides, deals=6)
+        assert [result.margin, result.low, result.high] == figures(row)
+    a32, a96, b64, b96 = found.curves[:4]
+    assert [float(found.groups[0][n]) for n in ("margin", "low", "high")] == figures(b96, "group_")
+    between = (float(a32["margin"]) + float(a96["margin"])) / 2
+    assert float(b64["group_margin"]) == pytest.approx(
+        (between + float(b64["margin"])) / 2, abs=1e-4
+    )
+    assert a32["group_margin"] == ""
+    assert "interpolated" in found.plots[0].footnote
 
 
-def test_a_run_that_keeps_no_checkpoints_is_compared_by_its_latest(tiny_run, tmp_path):
-    bare = shutil.copytree(tiny_run, tmp_path / "bare", ignore=shutil.ignore_patterns("hands-*"))
-    page = write_report([tiny_run, bare], tmp_path / "report", deals=4)
-    assert "Runs side by side" in page.read_text(encoding="utf-8")
+def test_every_pair_of_settings_is_compared(twin, report):
+    found = report([twin(f"run{n}", f"ppo.clip=0.{n}", seed=n) for n in (1, 2, 3)])
+    pairs = [(row["setting"], row["other_setting"]) for row in found.pairs]
+    assert pairs == [("clip=0.2", "clip=0.1"), ("clip=0.3", "clip=0.1"), ("clip=0.3", "clip=0.2")]
+    assert all(f"{ours} against {theirs}: " in found.text for ours, theirs in pairs)
 
 
-def test_a_report_replaces_only_an_earlier_report(twin, tmp_path):
+def test_a_repeated_seed_is_one_seed(twin, report):
+    runs = [twin(name, seed=1) for name in "ab"] + [twin(n, "ppo.clip=0.3", seed=2) for n in "cd"]
+    found = report(runs)
+    assert [(row["runs"], row["seeds"]) for row in found.groups] == [("2", "1")] * 2
+    assert "deals and seeds" not in found.text + found.plots[0].footnote
+    assert "The 2 runs of clip=0.2 repeat a seed, so they count as 1." in found.text
+    assert found.pairs[0]["cautions"] == "One seed cannot show how good a setting is."
+
+
+def test_unequal_training_stands_beside_the_verdict(twin, report):
+    slow = twin("slow", "ppo.clip=0.3", progress={"hands": 48})
+    found = report([twin("fast"), slow])
+    caution = "The training was unequal: clip=0.3 had 48 hands, against 96."
+    assert caution in found.pairs[0]["cautions"] and caution in found.text
+    assert "slow is judged at 48 hands, before its 96 hands are up." in found.text
+
+
+def test_a_run_without_a_trained_checkpoint_is_named_and_not_counted(twin, report):
+    runs = [twin("a"), twin("bare", seed=1), twin("new", seed=2, progress={"hands": 0})]
+    for path in (*runs[1].rglob("*.safetensors"), runs[1] / "metrics.jsonl"):
+        path.unlink()
+    found = report(runs)
+    assert [(row["runs"], row["seeds"]) for row in found.groups] == [("1", "1")]
+    assert all(f"{name} has no trained checkpoint" in found.text for name in ("bare", "new"))
+
+
+def test_a_run_that_keeps_no_checkpoints_is_compared_by_its_latest(twin, report):
+    bare = twin("bare", seed=1)
+    shutil.rmtree(bare / "checkpoints")
+    found = report([twin("a"), bare])
+    assert "Runs side by side" in found.text
+    assert [row["run"] for row in found.curves] == ["a", "bare"]
+
+
+def test_other_games_and_opponents_get_axes_of_their_own(twin, report):
+    runs = [twin("a"), twin("b", "monitor.against=random"), twin("c", "game.variant=spot")]
+    for run in runs:
+        with (run / "metrics.jsonl").open("a") as file:
+            print(json.dumps({"version": 1, "update": 4, "hands": 96, "margin": 1.0}), file=file)
+    found = report(runs)
+    legends = [[group.number for group in plot.legend] for plot in found.plots]
+    # Strength by game, learning by game and opponent, one round robin, diagnostics by game.
+    assert legends == [[1, 2], [3], [1], [2], [3], [1, 2], [1, 2], [3]]
+    assert [row["game"].split()[0] for row in found.groups if row["margin"]] == [
+        "omnibus",
+        "omnibus",
+        "spot",
+    ]
+    assert len(found.pairs) == 1
+    assert "each is compared only within its own" in found.text
+
+
+def test_damaged_and_pruned_checkpoints_do_not_stop_a_report(twin, report, monkeypatch):
     run = twin("a")
-    (run / "metrics.jsonl").write_text('{"version": 1, "upd')
-    for _ in range(2):
-        page = write_report([run], tmp_path / "out", deals=0)
-    page.write_text("mine")
-    with pytest.raises(InputError, match="not from an earlier report"):
-        write_report([run], tmp_path / "out", deals=0)
-    assert page.read_text() == "mine"
+    damaged, pruned, _ = (add_checkpoint(run, hands) for hands in (16, 32, 64))
+    damaged.write_bytes(damaged.read_bytes()[:-9])
+    resolve = checkpoints.resolve
+    monkeypatch.setattr(checkpoints, "resolve", lambda p: pruned.unlink(True) or resolve(p))
+    found = report([run])
+    assert [row["hands"] for row in found.curves] == ["64", "96"]
+    assert found.text.count("is left out") == 1
+    assert f"{damaged} is cut short" in found.text
+
+
+def test_a_smoothed_curve_says_so(twin, report):
+    run = twin("a")
+    assert "smoothed" not in report([run], deals=0).text
+    lines = [json.dumps({"version": 1, "update": n, "hands": n, "kl": 0.1}) for n in range(700)]
+    (run / "metrics.jsonl").write_text("\n".join(lines) + "\n")
+    assert "smoothed: a point is the mean of up to 3 values" in report([run], deals=0).text
+
+
+def test_users_text_stays_text_in_a_spreadsheet_and_numbers_stay_numbers(twin, report):
+    first = twin("=1+1", "init='@a'", "ppo.clip=0.1234567891")
+    found = report([first, twin("007", "init='2024'", "game.no_trick_bonus=-5")], deals=1)
+    assert [row["run"] for row in found.curves] == ["'=1+1", "'007"]
+    columns = ("init", "ppo.clip", "game.no_trick_bonus", "low")
+    assert [[row[key] for key in columns] for row in found.groups] == [
+        ["'@a", "0.1234567891", "0", ""],
+        ["'2024", "0.2", "-5", ""],
+    ]
+
+
+def test_a_report_replaces_all_of_an_earlier_report_and_nothing_else(twin, report):
+    runs = [twin("a"), twin("b", seed=1)]
+    (runs[0] / "metrics.jsonl").write_text('{"version": 1, "upd')
+    folder = report(runs).folder
+    assert (folder / "side-by-side-1.svg").exists()
+    (folder / "side-by-side-1-annotated.png").write_text("mine")
+    report(runs[:1], deals=0)
+    pictures = {path.name for path in folder.glob("*.??g")}
+    assert pictures == {"diagnostics.png", "diagnostics.svg", "side-by-side-1-annotated.png"}
+
+    for name in ("strength.svg", "index.html"):
+        (folder / name).write_text("mine")
+        with pytest.raises(InputError, match="not from an earlier report"):
+            report(runs)
+        assert (folder / name).read_text() == "mine"
+        (folder / name).unlink()
+
+
+def test_a_report_of_the_first_release_is_replaced_but_for_what_it_never_wrote(
+    twin, report, tmp_path
+):
+    (folder := tmp_path / "report").mkdir()
+    for name in ("index.html", "ladder-7.png", "curves.csv"):
+        (folder / name).write_text(SIGNATURE)
+    with pytest.raises(InputError, match=r"curves\.csv is not from an earlier report"):
+        report([twin("a")], deals=0)
+    (folder / "curves.csv").unlink()
+    report([twin("b")], deals=0)
+    assert not (folder / "ladder-7.png").exists()

@@ -83,16 +83,21 @@ def rank(
         renamed = replace(opponent, name=field.unused(opponent.name))
         pairs = [(entrant, renamed) for entrant in field.entrants.values()]
     outcomes = play_duels([Duel(*pair, schedule) for pair in pairs], effort, field)
-    return standings_of(outcomes, schedule, field, opponent, cautions(entrants, rules))
+    found = ranking_of(outcomes, schedule, opponent)
+    notes, rated = cautions(entrants, rules), {row.name for row in found.standings}
+    unrated = [Standing(name, sha256(e)) for name, e in field.entrants.items() if name not in rated]
+    notes += [
+        f"{row.name} has no rating, because none of its opponents is left." for row in unrated
+    ]
+    failed = [Standing(name, failure=reason) for name, reason in field.failures.items()]
+    return replace(found, standings=(*found.standings, *unrated, *failed), notes=tuple(notes))
 
 
-def standings_of(
-    outcomes: Mapping[Duel, Outcome],
-    schedule: Schedule,
-    field: Field,
-    opponent: Entrant | None,
-    notes: list[str],
+def ranking_of(
+    outcomes: Mapping[Duel, Outcome], schedule: Schedule, opponent: Entrant | None = None
 ) -> Ranking:
+    """From a whole round robin, or from everyone's duel with `opponent`."""
+    entrants = {entrant.name: entrant for duel in outcomes for entrant in duel.entrants}
     totals, margins = defaultdict(list), {}
     for duel, outcome in outcomes.items():
         margins[duel.agent.name, duel.opponent.name] = outcome.margins
@@ -101,22 +106,18 @@ def standings_of(
     if opponent:
         rated = {name: estimate(by_deal) for (name, _), by_deal in margins.items()}
     else:
-        rated = ratings(list(field.entrants), margins)
+        rated = ratings(list(entrants), margins)
     order = sorted(rated, key=lambda name: -rated[name].mean)
     standings = [
         Standing(
             name,
-            sha256(field.entrants[name]),
+            sha256(entrants[name]),
             place=1 + sum(other.mean > rated[name].mean + 1e-9 for other in rated.values()),
             rating=rated[name],
             style=Style.of(np.stack(totals[name])),
         )
         for name in order
     ]
-    for name in field.entrants.keys() - rated.keys():
-        standings.append(Standing(name, sha256(field.entrants[name])))
-        notes.append(f"{name} has no rating, because all of its opponents failed.")
-    standings += [Standing(name, failure=reason) for name, reason in field.failures.items()]
     pairs = tuple(
         Pair(name, opponent.name if opponent else other, *astuple(estimate(by_deal)))
         for (name, other), by_deal in margins.items()
@@ -130,5 +131,5 @@ def standings_of(
         rules=schedule.rules,
         seed=schedule.seed,
         seatings=seating_names(schedule),
-        notes=tuple(notes),
+        notes=(),
     )

@@ -1,8 +1,5 @@
 """What a ranking found, as an object, as JSON and as CSV."""
 
-import csv
-import io
-import re
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
@@ -11,13 +8,10 @@ from hearts_env import Rules
 
 from .intervals import Estimate
 from .result import FORMAT_VERSION, Pair, Player, Style, header
+from .spreadsheet import csv_line
 
 _NO_RATING = dict.fromkeys(("rating", "low", "high"))
 _STYLE_COLUMNS = ("points", "queens_taken", "moons_shot", "moons_allowed")
-# What a spreadsheet would run as a formula, or turn into a number, a date or a truth value.
-_NOT_TEXT = re.compile(
-    r"\s*[=+\-@＝＋－＠].*|[\t\r\n].*|[\d\s.,:/%$e+-]*\d%?|true|false", re.I | re.S
-)
 
 
 @dataclass(frozen=True)
@@ -100,24 +94,11 @@ class Ranking:
             "version": FORMAT_VERSION,
         }
         columns = ["place", "name", *_NO_RATING, "failure", *style, "sha256", *request]
-        lines = [_line([*columns, *(f"vs {name}" for name in rivals)])]
+        lines = [csv_line([*columns, *(f"vs {name}" for name in rivals)])]
         for row in self.standings:
             values = row.to_dict(timing)
             values |= (values.pop("style") or {}) | request
             pairs = [self._both_ways.get((row.name, name)) for name in rivals]
             margins = [pair.margin if pair else None for pair in pairs]
-            lines.append(_line([*map(values.get, columns), *margins]))
+            lines.append(csv_line([*map(values.get, columns), *margins]))
         return "".join(lines)
-
-
-def _line(values: list[Any]) -> str:
-    # The writer quotes only the line breaks that are in its terminator, so it keeps its CRLF.
-    text = io.StringIO()
-    csv.writer(text).writerow(map(_cell, values))
-    return text.getvalue().removesuffix("\r\n") + "\n"
-
-
-def _cell(value: object) -> object:
-    if isinstance(value, float):
-        return f"{value:.6g}"
-    return f"'{value}" if isinstance(value, str) and _NOT_TEXT.fullmatch(value) else value

@@ -1,4 +1,4 @@
-"""One self-contained HTML page on training runs, with its plots as PNG files too."""
+"""One self-contained HTML page on training runs, with its plots and tables as files too."""
 
 from .writing import write_report
 

@@ -1,19 +1,25 @@
-"""The games that a report plays: each run's ladder, and the runs against each other."""
+"""The games that a report plays: against the reference, within each run, and between runs."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
+from itertools import combinations, product
 
 import numpy as np
 
-from hearts_env import Rules
-from hearts_env.agents.names import Entrant, resolve
+from hearts_env.agents.names import Entrant
 
-from ..evaluation import Evaluation, Ranking, evaluate, rank
-from ..runs import run_checkpoints
+from ..evaluation import Evaluation, Ranking
+from ..evaluation.arena import play_duels
+from ..evaluation.duel import Duel, Outcome, Schedule
+from ..evaluation.games import training_seed
+from ..evaluation.ranking import ranking_of
+from ..evaluation.request import Effort, cautions, make_schedule
+from ..evaluation.verdicts import judge
+from .checkpoints import load_checkpoints, spread
 from .groups import Group, Run
+from .strength import Curve, Strength
 
-MAX_RUNGS = 6
+MAX_RUNGS = 6  # A round robin grows with the square.
 
 
 @dataclass(frozen=True)
@@ -27,49 +33,90 @@ class Ladder:
 
 
 @dataclass(frozen=True)
-class Finals:
-    """The last checkpoints of all the runs of one game."""
+class Comparison:
+    """The last checkpoints of one setting, head to head with those of an earlier one."""
 
-    groups: tuple[Group, ...]
-    ranking: Ranking  # By the runs' names.
-    over_first: tuple[Evaluation, ...]  # Each later group against the first.
+    ours: Strength
+    theirs: Strength
+    result: Evaluation
+
+
+class Contest:
+    """The runs of one game. Give the outcomes of its `duels` to `settle`, then read the results."""
+
+    def __init__(self, groups: Sequence[Group], reference: Entrant, schedule: Schedule) -> None:
+        self.groups, self.reference, self.schedule = groups, reference, schedule
+        self.notes = cautions([reference], schedule.rules)
+        self.strengths: list[Strength] = []
+        self.comparisons: list[Comparison] = []
+        self.ladders: list[Ladder] = []
+        self.finals: Ranking | None = None  # Of the last checkpoints, by the runs' names.
+
+        loaded = {run: load_checkpoints(run, self.notes) for group in groups for run in group.runs}
+        saved = {run: entrants for run, entrants in loaded.items() if entrants}
+        self._lasts = {run: replace(saved[run][-1], name=run.name) for run in saved}
+        self._rungs = {run: spread(saved[run], MAX_RUNGS) for run in saved}
+        self._curves = {run: [Duel(e, reference, schedule) for e in saved[run]] for run in saved}
+        self._ladders = {run: self._round_robin(self._rungs[run]) for run in saved}
+        self._finals = self._round_robin(list(self._lasts.values()))
+
+    @property
+    def duels(self) -> list[Duel]:
+        lists = (*self._curves.values(), *self._ladders.values(), self._finals)
+        return [duel for duels in lists for duel in duels]
+
+    def settle(self, outcomes: Mapping[Duel, Outcome]) -> None:
+        def ranking(duels: Sequence[Duel]) -> Ranking:
+            return ranking_of({duel: outcomes[duel] for duel in duels}, self.schedule)
+
+        for group in self.groups:
+            runs = [run for run in group.runs if run in self._lasts]
+            if runs:
+                self.strengths.append(self._strength(group, runs, outcomes))
+            for run in runs:
+                if self._ladders[run]:
+                    hands = {rung.name: rung.agent.hands for rung in self._rungs[run]}
+                    self.ladders.append(Ladder(group, run, hands, ranking(self._ladders[run])))
+        if self._finals:
+            self.finals = ranking(self._finals)
+        met = {(duel.agent.name, duel.opponent.name): outcomes[duel] for duel in self._finals}
+        for theirs, ours in combinations(self.strengths, 2):
+            sides = [[self._lasts[curve.run] for curve in side.curves] for side in (ours, theirs)]
+            played = [met[one.name, other.name] for one, other in product(*sides)]
+            result = judge(sides[0], sides[1], played, self.schedule)
+            self.comparisons.append(Comparison(ours, theirs, result))
+
+    def _round_robin(self, entrants: Sequence[Entrant]) -> list[Duel]:
+        return [Duel(later, earlier, self.schedule) for earlier, later in combinations(entrants, 2)]
+
+    def _strength(
+        self, group: Group, runs: list[Run], outcomes: Mapping[Duel, Outcome]
+    ) -> Strength:
+        curves = [
+            Curve(
+                run,
+                training_seed(self._lasts[run]),
+                [duel.agent.agent.hands for duel in self._curves[run]],
+                np.array([outcomes[duel].margins for duel in self._curves[run]]),
+            )
+            for run in runs
+        ]
+        lasts, played = (
+            [self._lasts[r] for r in runs],
+            [outcomes[self._curves[r][-1]] for r in runs],
+        )
+        return Strength(group, curves, judge(lasts, [self.reference], played, self.schedule))
 
 
 def play_contests(
-    groups: Sequence[Group], deals: int, seed: int, progress: bool
-) -> tuple[list[Ladder], list[Finals]]:
-    ladders: list[Ladder] = []
-    lasts: dict[Rules, dict[Group, list[Entrant]]] = {}
-    for group in groups:
-        for run in group.runs:
-            rungs = [_rung(path) for path in _spread(run_checkpoints(run.folder))]
-            if len(rungs) > 1:
-                ranking = rank(rungs, deals=deals, seed=seed, progress=progress)
-                hands = {rung.name: rung.agent.hands for rung in rungs}
-                ladders.append(Ladder(group, run, hands, ranking))
-            for last in rungs[-1:]:
-                by_group = lasts.setdefault(last.agent.games[0], {})
-                by_group.setdefault(group, []).append(replace(last, name=run.name))
-
-    finals = []
-    for by_group in lasts.values():
-        first, *others = by_group.values()
-        everyone = [entrant for side in by_group.values() for entrant in side]
-        if len(everyone) > 1:
-            ranking = rank(everyone, deals=deals, seed=seed, progress=progress)
-            over_first = [
-                evaluate(side, first, deals=deals, seed=seed, progress=progress) for side in others
-            ]
-            finals.append(Finals(tuple(by_group), ranking, tuple(over_first)))
-    return ladders, finals
-
-
-def _rung(path: Path) -> Entrant:
-    entrant = resolve(path)
-    return replace(entrant, name=f"{entrant.agent.hands:,}")
-
-
-def _spread(paths: list[Path]) -> list[Path]:
-    """The first, the last and a few evenly between: a round robin grows with the square."""
-    positions = np.linspace(0, len(paths) - 1, min(len(paths), MAX_RUNGS))
-    return [paths[round(position)] for position in positions.tolist()]
+    games: Sequence[Sequence[Group]], reference: Entrant, deals: int, seed: int, effort: Effort
+) -> list[Contest]:
+    """Every checkpoint is loaded before any is played, since a live run prunes them."""
+    contests = [
+        Contest(groups, reference, make_schedule(groups[0].rules, deals, None, None, seed))
+        for groups in games
+    ]
+    outcomes = play_duels([duel for contest in contests for duel in contest.duels], effort)
+    for contest in contests:
+        contest.settle(outcomes)
+    return contests

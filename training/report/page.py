@@ -2,9 +2,11 @@
 
 import base64
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
 from html import escape
 
 SIGNATURE = '<meta name="generator" content="hearts report">'
+FILES_TAG = '<meta name="files" content="{}">'
 
 _HEAD = f"""<!doctype html>
 <html lang="en">
@@ -16,44 +18,70 @@ _HEAD = f"""<!doctype html>
 """
 _STYLE = """<style>
 body { font: 16px/1.5 system-ui, sans-serif; color: #1d232a; background: #fff;
-       max-width: 1050px; margin: 2rem auto; padding: 0 1rem; }
-h1 { font-size: 1.7rem; overflow-wrap: anywhere; }
+       max-width: 1050px; margin: 1.2rem auto; padding: 0 1rem; }
+h1 { font-size: 1.5rem; line-height: 1.25; margin: 0 0 0.8rem; overflow-wrap: anywhere; }
 h2 { font-size: 1.25rem; margin: 2.4rem 0 0.4rem;
      border-top: 1px solid #dde1e6; padding-top: 1rem; }
+h3 { font-size: 1.05rem; margin: 1.6rem 0 0.4rem; overflow-wrap: anywhere; }
 p { color: #4a545e; max-width: 52rem; margin: 0.4rem 0 1rem; overflow-wrap: break-word; }
-img { width: 100%; }
+p strong { display: block; color: #1d232a; }
+.verdict { color: #1d232a; font-size: 1.1rem;
+           border-left: 4px solid #0072b2; padding-left: 0.8rem; }
+img { display: block; width: 100%; max-width: 735px; margin-bottom: 1rem; }
+img.wide { max-width: none; }
 .table { overflow-x: auto; margin-bottom: 1rem; }
 table { border-collapse: collapse; font-size: 0.92rem; font-variant-numeric: tabular-nums; }
 th, td { padding: 0.3rem 1.4rem 0.3rem 0; text-align: left; border-bottom: 1px solid #e8ebee; }
+td:first-child { overflow-wrap: break-word; min-width: 6rem; max-width: 28rem; }
 th { border-bottom-color: #8a939c; }
 .figure { text-align: right; white-space: nowrap; }
 summary { cursor: pointer; margin-bottom: 0.5rem; }
+@media (max-width: 760px) {
+  img, img.wide { max-width: 28rem; }
+  th, td { padding-right: 0.5rem; }
+  table { font-size: 0.82rem; }
+  td:first-child { max-width: 7rem; }
+  td.figure:last-child { white-space: normal; }
+}
 </style>
 """
 
 
+@dataclass(frozen=True)
+class Picture:
+    png: bytes
+    svg: bytes
+    narrow_svg: bytes  # The same panels in one column, so that a phone need not shrink them.
+    wide: bool
+
+
 class Page:
-    """Built from top to bottom. `images` holds the plots, by the names of their files."""
+    """Built from top to bottom. `files` holds what is saved beside it, by name."""
 
     def __init__(self, title: str) -> None:
-        self.images: dict[str, bytes] = {}
-        self._parts = [
-            _HEAD,
-            f"<title>{escape(title)}</title>",
-            _STYLE,
-            f"<h1>{escape(title)}</h1>",
-        ]
+        self.files: dict[str, bytes] = {}
+        self._parts = [f"<title>{escape(title)}</title>", _STYLE, f"<h1>{escape(title)}</h1>"]
 
-    def heading(self, text: str) -> None:
-        self._parts.append(f"<h2>{escape(text)}</h2>")
+    def heading(self, text: str, level: int = 2) -> None:
+        self._parts.append(f"<h{level}>{escape(text)}</h{level}>")
 
-    def text(self, text: str) -> None:
-        self._parts.append(f"<p>{escape(text)}</p>")
+    def verdict(self, text: str) -> None:
+        self._parts.append(f'<p class="verdict">{escape(text)}</p>')
 
-    def image(self, file_name: str, png: bytes, description: str) -> None:
-        self.images[file_name] = png
-        source = f"data:image/png;base64,{base64.b64encode(png).decode()}"
-        self._parts.append(f'<img alt="{escape(description)}" src="{source}">')
+    def text(self, text: str, lead: str = "") -> None:
+        self._parts.append(f"<p>{lead and f'<strong>{escape(lead)}</strong> '}{escape(text)}</p>")
+
+    def image(self, stem: str, picture: Picture, description: str) -> None:
+        self.files |= {f"{stem}.png": picture.png, f"{stem}.svg": picture.svg}
+        usual, narrow = (
+            f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
+            for svg in (picture.svg, picture.narrow_svg)
+        )
+        self._parts.append(
+            f'<picture><source media="(max-width: 760px)" srcset="{narrow}">'
+            f'<img class="{"wide" * picture.wide}" alt="{escape(description)}" src="{usual}">'
+            "</picture>"
+        )
 
     def table(
         self,
@@ -76,4 +104,4 @@ class Page:
         self._parts.append(table)
 
     def html(self) -> str:
-        return "\n".join([*self._parts, "</html>\n"])
+        return "\n".join([_HEAD, FILES_TAG.format(" ".join(self.files)), *self._parts, "</html>\n"])

@@ -1,19 +1,17 @@
-"""The report's plots, each as the bytes of a PNG file."""
+"""What each of the report's plots shows."""
 
-import io
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import astuple
+from functools import partial
 
-import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 
+from ..evaluation import Ranking
 from ..evaluation.intervals import Values
-from .contests import Finals, Ladder
+from .contests import Contest, Ladder
+from .drawing import Plot, fitted, line_style
 from .groups import Group
 
 DIAGNOSTICS = {
@@ -27,120 +25,90 @@ DIAGNOSTICS = {
     "learning_rate": "Learning rate",
 }
 _PHASES = ("play", "learn", "sync", "monitor", "save")
-_WIDTH = 10.5
 _MAX_POINTS = 250
-# Okabe and Ito's colours, which colour-blind readers can tell apart.
-_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333")
-_DASHES = ("-", "--", ":", "-.")
-_STYLE: Any = {
-    "text.parse_math": False,  # A run's name may hold dollar signs.
-    "font.size": 10,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.edgecolor": "#999999",
-    "axes.grid": True,
-    "axes.axisbelow": True,
-    "axes.titlesize": 11,
-    "axes.titlelocation": "left",
-    "axes.formatter.useoffset": False,
-    "grid.color": "#ececec",
-    "legend.frameon": False,
-    "lines.linewidth": 1.7,
-}
+_GREY = "#777777"
 
 
-def colour(group: Group) -> str:
-    return _COLOURS[(group.number - 1) % len(_COLOURS)]
+def strength(contest: Contest) -> Plot:
+    def panel(axes: Axes) -> None:
+        for each in contest.strengths:
+            runs = [np.array([curve.hands, curve.margins.mean(axis=1)]) for curve in each.curves]
+            band = np.array([(hands, *astuple(found)) for hands, found in each.band.items()])
+            _draw_runs(axes, each.group, runs, marker=".")
+            _draw_band(axes, each.group, band.reshape(-1, 4).T)
+        # Two seeds can give a band so wide that it would flatten the curves.
+        means = [m for s in contest.strengths for c in s.curves for m in c.margins.mean(axis=1)]
+        room, (bottom, top) = max(1.5, 0.3 * np.ptp(means)), axes.get_ylim()
+        axes.axhline(0, color=_GREY, linewidth=0.8)
+        axes.set_ylim(max(bottom, min(means) - room), min(top, max(means) + room))
+        _label_margin(axes, contest.reference.name, contest.groups[0])
+        _label_hands(axes)
+
+    footnote = "Dots are checkpoints. Bands are 95% intervals over deals and seeds."
+    if lone := sum(each.final.seeds[0] == 1 for each in contest.strengths):
+        some = "" if lone == len(contest.strengths) else ", or over seeds too if there are several"
+        footnote = f"Dots are checkpoints. Bands are 95% intervals over deals{some or ' only'}."
+    if any(each.is_interpolated for each in contest.strengths):
+        footnote += " Means are interpolated where runs saved at different points."
+    return Plot([panel], 4.0, [each.group for each in contest.strengths], footnote)
 
 
-def learning_curves(groups: Sequence[Group]) -> bytes:
-    with _figure(4.0 + _legend_height(groups)) as figure:
-        by_hands, by_time = figure.subplots(1, 2, sharey=True)
-        for axes, key in ((by_hands, "hands"), (by_time, "time.total")):
-            axes.axhline(0, color="#777777", linewidth=0.8)
-            for group in groups:
-                _draw_group(axes, group, key, "margin", "margin_low", "margin_high")
-            axes.set_xlim(left=0)
-        _label_hands(by_hands)
-        by_hands.set_ylabel("Monitored margin (points per hand)")
-        by_time.set_xlabel("Seconds")
-        _add_legend(figure, groups)
-        return _png(figure)
+def learning_curves(groups: Sequence[Group]) -> Plot:
+    """All of `groups` were monitored alike."""
 
-
-def diagnostics(groups: Sequence[Group]) -> bytes:
-    with _figure(7.5 + _legend_height(groups)) as figure:
-        *panels, timing = figure.subplots(3, 3).flat
-        for axes, (key, title) in zip(panels, DIAGNOSTICS.items(), strict=True):
-            for group in groups:
-                _draw_group(axes, group, "hands", key)
-            axes.set_title(title)
+    def panel(key: str, axes: Axes) -> None:
+        axes.axhline(0, color=_GREY, linewidth=0.8)
+        for group in groups:
+            _draw_group(axes, group, key, "margin", "margin_low", "margin_high")
+        _label_margin(axes, groups[0].config.monitor.against, groups[0])
+        if key == "hands":
             _label_hands(axes)
-            if key in ("clip_fraction", "moon_rate"):
-                axes.yaxis.set_major_formatter(PercentFormatter(1))
-        _draw_phases(timing, groups)
-        _add_legend(figure, groups)
-        return _png(figure)
+        else:
+            axes.set(xlabel="Seconds", xlim=(0, None))
+
+    panels = [partial(panel, "hands"), partial(panel, "time.total")]
+    return Plot(panels, 3.6, groups, _smoothing(groups, "margin"))
 
 
-def ladder(found: Ladder) -> bytes:
-    names, hands = list(found.hands), list(found.hands.values())
-    rated = {row.name: row.rating for row in found.ranking.standings if row.rating}
-    mean, low, high = np.array([(rated[n].mean, rated[n].low, rated[n].high) for n in names]).T
-    with _figure(3.9) as figure:
-        curve, pairs = figure.subplots(1, 2)
-        curve.plot(hands, mean, "o-", color=colour(found.group))
-        curve.fill_between(hands, low, high, color=colour(found.group), alpha=0.18, linewidth=0)
-        curve.set(title=_cut(found.run.name), ylabel="Rating (points per hand)")
-        _label_hands(curve)
-        _draw_pairs(pairs, found)
-        return _png(figure)
+def diagnostics(groups: Sequence[Group]) -> Plot:
+    def panel(key: str, axes: Axes) -> None:
+        for group in groups:
+            _draw_group(axes, group, "hands", key)
+        axes.set_title(DIAGNOSTICS[key])
+        _label_hands(axes)
+        if key in ("clip_fraction", "moon_rate"):
+            axes.yaxis.set_major_formatter(PercentFormatter(1))
+
+    panels = [*(partial(panel, key) for key in DIAGNOSTICS), partial(_draw_phases, groups)]
+    return Plot(panels, 2.4, groups, _smoothing(groups, "hands"))
 
 
-def side_by_side(finals: Finals) -> bytes:
-    rated = {row.name: row.rating for row in finals.ranking.standings if row.rating}
-    rows = [(group, run) for group in finals.groups for run in group.runs if run.name in rated]
-    with _figure(1.2 + 0.33 * len(rows)) as figure:
-        axes = figure.subplots()
-        axes.axvline(0, color="#777777", linewidth=0.8)
-        for position, (group, run) in enumerate(rows):
-            rating = rated[run.name]
-            axes.plot([rating.low, rating.high], [position] * 2, color=colour(group))
-            axes.plot(rating.mean, position, "o", color=colour(group))
-        axes.set_yticks(range(len(rows)), [f"{g.number}: {_cut(run.name)}" for g, run in rows])
+def ladder(found: Ladder) -> Plot:
+    def curve(axes: Axes) -> None:
+        rated = {row.name: astuple(row.rating) for row in found.ranking.standings if row.rating}
+        band = np.array([(hands, *rated[name]) for name, hands in found.hands.items()]).T
+        _draw_band(axes, found.group, band, marker="o")
+        axes.set(title=fitted(found.run.name), ylabel="Rating (points per hand)")
+        _label_hands(axes)
+
+    return Plot([curve, partial(_draw_pairs, found)], 3.4)
+
+
+def side_by_side(groups: Sequence[Group], ranking: Ranking) -> Plot:
+    rated = {row.name: row.rating for row in ranking.standings if row.rating}
+    rows = [(group, run.name) for group in groups for run in group.runs if run.name in rated]
+    labels = [fitted(name, 22) for _, name in rows]
+
+    def panel(axes: Axes) -> None:
+        axes.axvline(0, color=_GREY, linewidth=0.8)
+        for position, (group, name) in enumerate(rows):
+            axes.plot([rated[name].low, rated[name].high], [position] * 2, **line_style(group))
+            axes.plot(rated[name].mean, position, marker="o", **line_style(group))
+        axes.set_yticks(range(len(rows)), labels)
         axes.set(ylim=(len(rows) - 0.5, -0.5), xlabel="Rating (points per hand)")
-        axes.set_title(_cut(str(finals.ranking.rules), 90))
-        return _png(figure)
 
-
-@contextmanager
-def _figure(height: float) -> Iterator[Figure]:
-    with mpl.rc_context(_STYLE):
-        yield Figure((_WIDTH, height), dpi=130, layout="constrained")
-
-
-def _png(figure: Figure) -> bytes:
-    file = io.BytesIO()
-    figure.savefig(file, format="png")
-    return file.getvalue()
-
-
-def _cut(text: str, length: int = 45) -> str:
-    return text if len(text) <= length else f"{text[: length // 2]}…{text[1 - length // 2 :]}"
-
-
-def _line(group: Group) -> dict:
-    dashes = _DASHES[(group.number - 1) // len(_COLOURS) % len(_DASHES)]
-    return {"color": colour(group), "linestyle": dashes}
-
-
-def _legend_height(groups: Sequence[Group]) -> float:
-    return 0.22 * -(-len(groups) // 3)
-
-
-def _add_legend(figure: Figure, groups: Sequence[Group]) -> None:
-    lines = [Line2D([], [], label=_cut(group.label, 36), **_line(group)) for group in groups]
-    figure.legend(handles=lines, loc="outside upper center", ncols=3)
+    row_inches = 0.12 + 0.19 * max(label.count("\n") + 1 for label in labels)
+    return Plot([panel], 0.9 + row_inches * len(rows), list(dict(rows)))
 
 
 def _label_hands(axes: Axes) -> None:
@@ -149,22 +117,43 @@ def _label_hands(axes: Axes) -> None:
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
 
 
+def _label_margin(axes: Axes, opponent: str, group: Group) -> None:
+    axes.set_title(f"{fitted(f'Margin over {opponent}')}\n{fitted(f'in {group.rules}')}")
+    axes.set_ylabel("Points per hand")
+
+
 def _draw_group(axes: Axes, group: Group, x: str, y: str, *bounds: str) -> None:
     """One run has the band of its `bounds`; several have their mean, within their range."""
-    curves = [thinned(run.series(x, y, *bounds)) for run in group.runs]
-    curves = [curve for curve in curves if curve.size]
-    if not curves:
-        return
-    shown = curves[0] if len(curves) == 1 else across_seeds(curves)
-    if len(curves) > 1:
-        for curve in curves:
-            dot = "." if curve.shape[1] == 1 else ""
-            axes.plot(*curve[:2], marker=dot, linewidth=0.6, alpha=0.6, **_line(group))
-    axes.plot(*shown[:2], marker="o" if shown.shape[1] == 1 else "", **_line(group))
-    if len(shown) == 4:
-        axes.fill_between(shown[0], *shown[2:], color=colour(group), alpha=0.18, linewidth=0)
-        if shown.shape[1] == 1:
-            axes.vlines(shown[0], *shown[2:], color=colour(group))
+    runs = [run for run in group.runs if run.last(x, y)]
+    if len(runs) == 1:
+        bounds = bounds if runs[0].last(x, y, *bounds) else ()  # One deal gives none.
+        _draw_band(axes, group, thinned(runs[0].series(x, y, *bounds)))
+    elif runs:
+        curves = [thinned(run.series(x, y)) for run in runs]
+        _draw_runs(axes, group, curves)
+        _draw_band(axes, group, across_seeds(curves))
+
+
+def _draw_runs(axes: Axes, group: Group, curves: Sequence[Values], marker: str = "") -> None:
+    for curve in curves:
+        dot = "." if curve.shape[1] == 1 else marker
+        axes.plot(*curve, marker=dot, linewidth=0.6, alpha=0.6, **line_style(group))
+
+
+def _draw_band(axes: Axes, group: Group, rows: Values, marker: str = "") -> None:
+    """`rows` are x and y, and perhaps the bounds of y."""
+    style, lone = line_style(group), rows.shape[1] == 1
+    axes.plot(*rows[:2], marker="o" if lone else marker, **style)
+    if len(rows) == 4:
+        axes.fill_between(rows[0], *rows[2:], color=style["color"], alpha=0.18, linewidth=0)
+        if lone:
+            axes.plot(rows[[0, 0]], rows[2:], color=style["color"])
+
+
+def _smoothing(groups: Sequence[Group], key: str) -> str:
+    longest = max(run.series(key).shape[1] for group in groups for run in group.runs)
+    most = -(-longest // _MAX_POINTS)
+    return f"Curves are smoothed: a point is the mean of up to {most} values." if most > 1 else ""
 
 
 def thinned(series: Values) -> Values:
@@ -183,35 +172,34 @@ def across_seeds(curves: Sequence[Values]) -> Values:
     return np.array([x, y.mean(axis=0), y.min(axis=0), y.max(axis=0)])
 
 
-def _draw_phases(axes: Axes, groups: Sequence[Group]) -> None:
+def _draw_phases(groups: Sequence[Group], axes: Axes) -> None:
     height = 0.8 / len(groups)
     for position, group in enumerate(groups):
         spent = [run.last("time.total", *(f"time.{p}" for p in _PHASES)) for run in group.runs]
         total, *phases = np.sum([[0] * (1 + len(_PHASES)), *filter(None, spent)], axis=0)
         rows = np.arange(len(_PHASES)) - 0.4 + (position + 0.5) * height
-        axes.barh(rows, np.divide(phases, total or 1), height, color=colour(group))
+        axes.barh(rows, np.divide(phases, total or 1), height, color=line_style(group)["color"])
     axes.set_yticks(range(len(_PHASES)), _PHASES)
     axes.set(title="Share of the time", ylim=(len(_PHASES) - 0.5, -0.5), xlim=(0, 1))
     axes.xaxis.set_major_formatter(PercentFormatter(1))
 
 
-def _draw_pairs(axes: Axes, found: Ladder) -> None:
+def _draw_pairs(found: Ladder, axes: Axes) -> None:
     names = list(found.hands)
-    margins, clear = np.full((len(names),) * 2, np.nan), np.zeros((len(names),) * 2, bool)
+    margins = np.full((len(names),) * 2, np.nan)
     for row, column in np.argwhere(~np.eye(len(names), dtype=bool)):
         pair = found.ranking.pair(names[row], names[column])
-        margins[row, column], clear[row, column] = pair.margin, not pair.low <= 0 <= pair.high
+        margins[row, column], text = pair.margin, f"{pair.margin:+.1f}".replace("-", "−")
+        text = f"({text})" if pair.low <= 0 <= pair.high else text
+        axes.text(column, row, text, ha="center", va="center", fontsize=10)
     reach = 1.7 * max(np.nanmax(margins), 0.5)  # Pale enough for dark figures on top.
-    axes.imshow(margins, cmap="RdBu", vmin=-reach, vmax=reach, aspect="auto")
-    for row, column in np.argwhere(np.isfinite(margins)):
-        text = f"{margins[row, column]:+.2f}".replace("-", "−")
-        axes.text(
-            column, row, text if clear[row, column] else f"({text})", ha="center", va="center"
-        )
+    positions = range(len(names))
+    axes.pcolormesh(positions, positions, margins, cmap="RdBu", vmin=-reach, vmax=reach)
     ticks = [EngFormatter(sep="")(float(f"{hands:.3g}")) for hands in found.hands.values()]
-    axes.set_xticks(range(len(names)), ticks)
-    axes.set_yticks(range(len(names)), ticks)
+    axes.set_xticks(positions, ticks)
+    axes.set_yticks(positions, ticks)
     axes.set(title="Row's margin over column", xlabel="Hands trained")
+    axes.invert_yaxis()
     axes.grid(False)
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)

@@ -1,157 +1,200 @@
-"""What a report says, section by section, and saving it."""
+"""What a report says, section by section."""
 
-import os
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from pathlib import Path
 
-from hearts_env import InputError, __version__
-from hearts_env.agents.names import allowing
-from hearts_env.atomic import replacing_text
+from hearts_env import __version__
+from hearts_env.agents.names import AgentSpec, allowing
 from hearts_env.checks import checked_seed, whole_number
+from hearts_env.textfile import AnyPath
 
-from ..evaluation.printing import span, verdict_text
-from ..evaluation.request import MAX_DEALS
-from . import plots
-from .contests import MAX_RUNGS, Finals, Ladder, play_contests
-from .groups import Group, Run, load_groups
-from .page import SIGNATURE, Page
-
-_PLOT_FILES = ("learning.png", "diagnostics.png", "ladder-[0-9]*.png", "side-by-side-[0-9]*.png")
+from ..evaluation.entries import enter
+from ..evaluation.printing import span
+from ..evaluation.request import MAX_DEALS, Effort
+from . import findings, plots
+from .contests import MAX_RUNGS, Contest, play_contests
+from .drawing import draw
+from .folder import INDEX, earlier_files, replace_report
+from .groups import Group, Run, as_text, load_groups
+from .page import Page
+from .sheets import sheets
 
 
 def write_report(
-    runs: Sequence[str | os.PathLike[str]],
-    out: str | os.PathLike[str] = "report",
+    runs: AnyPath | Sequence[AnyPath],
+    out: AnyPath = "report",
     *,
+    against: AgentSpec = "pretrained",
     deals: int = 300,
     seed: int = 0,
     allow: Collection[str] = (),
+    workers: int = 1,
     progress: bool = False,
 ) -> Path:
-    """Write `index.html` and its plots into the folder `out`, and return the page's path.
+    """Write `index.html`, its plots and its tables into the folder `out`; return the page's path.
 
-    Each pair of checkpoints plays `deals` duplicate deals; with 0, no checkpoint is loaded.
+    Checkpoints play `against`, and each other, on `deals` duplicate deals; with 0, none is loaded.
+    With `progress`, the verdicts are printed on standard error too.
     """
     deals, seed = whole_number("deals", deals, 0, MAX_DEALS), checked_seed(seed)
-    groups, index = load_groups(runs), Path(out).expanduser() / "index.html"
-    _refuse_foreign_files(index)
-    index.parent.mkdir(parents=True, exist_ok=True)
+    effort, groups = Effort(workers, progress), load_groups(runs)
+    folder, games = Path(out).expanduser().absolute(), _split(groups, lambda group: group.rules)
+    earlier_files(folder)  # Refuse a foreign folder before the games.
     with allowing(allow):
-        ladders, finals = play_contests(groups, deals, seed, progress) if deals else ([], [])
+        reference = enter(against) if deals else None
+        folder.mkdir(parents=True, exist_ok=True)
+        contests = play_contests(games, reference, deals, seed, effort) if reference else []
 
     names = [run.name for group in groups for run in group.runs]
     page = Page(f"Training report: {names[0] if len(names) == 1 else f'{len(names)} runs'}")
+    _add_verdicts(page, contests)
+    _add_strength(page, contests)
+    _add_runs(page, groups)
+    _add_learning(page, groups)
+    _add_finals(page, contests)
+    _add_ladders(page, contests)
+    _add_diagnostics(page, games)
+    page.files |= {name: _encoded(text) for name, text in sheets(groups, contests).items()}
+    replace_report(folder, _encoded(page.html()), page.files)
+    for contest in contests if progress else ():
+        findings.print_findings(contest)
+    return Path(out).expanduser() / INDEX
+
+
+def _encoded(text: str) -> bytes:
+    return text.encode(errors="backslashreplace")  # A folder's name need not be valid Unicode.
+
+
+def _split(groups: Sequence[Group], key: Callable[[Group], Hashable]) -> list[list[Group]]:
+    kinds = dict.fromkeys(map(key, groups))
+    return [[group for group in groups if key(group) == kind] for kind in kinds]
+
+
+def _numbered(stem: str, number: int) -> str:
+    return stem if number == 1 else f"{stem}-{number}"
+
+
+def _add_verdicts(page: Page, contests: Sequence[Contest]) -> None:
+    for contest in contests:
+        game = f"In {contest.schedule.rules}: " if len(contests) > 1 else ""
+        page.verdict(game + findings.headline(contest))
+    if len(contests) > 1:
+        page.text("These runs play different games, so each is compared only within its own.")
+    for note in (note for contest in contests for note in findings.notes(contest)):
+        page.text(f"Note: {note}")
     page.text(
         "A margin is the opponent's mean points per seat per hand minus the agent's, on duplicate "
         f"deals: higher is better. Intervals are 95%. Made by hearts-env {__version__}."
+        + ("" if contests else " No games were played.")
     )
-    _add_runs(page, groups)
-    _add_learning(page, groups)
-    _add_finals(page, finals)
-    _add_ladders(page, ladders, deals, seed)
-    page.heading("PPO diagnostics")
-    page.text("Measured on each update's own self-play hands.")
-    page.image("diagnostics.png", plots.diagnostics(groups), "PPO diagnostics by hands trained")
-
-    # The page goes first: it is what marks the plots beside it as ours to replace.
-    with replacing_text(index) as file:
-        file.write(page.html())
-    for name, png in page.images.items():
-        (index.parent / name).write_bytes(png)
-    return index
 
 
-def _refuse_foreign_files(index: Path) -> None:
-    if index.parent.is_file():
-        raise InputError(f"{index.parent} is a file: a report needs a folder")
-    if index.is_file():
-        with index.open("rb") as file:
-            if SIGNATURE.encode() in file.read(1000):
-                return
-    for pattern in (index.name, *_PLOT_FILES):
-        for path in index.parent.glob(pattern):
-            raise InputError(f"{path} is not from an earlier report: choose another folder")
+def _add_strength(page: Page, contests: Sequence[Contest]) -> None:
+    for number, contest in enumerate((each for each in contests if each.strengths), 1):
+        schedule, reference = contest.schedule, contest.reference.name
+        page.heading(f"Strength in {schedule.rules}")
+        description = f"Margin over {reference} by hands trained"
+        page.image(_numbered("strength", number), draw(plots.strength(contest)), description)
+        page.text(
+            f"Each checkpoint played {reference} on the same {schedule.deals:,} deals, seed "
+            f"{schedule.seed}. The table has each setting's last checkpoints. An interval covers "
+            "the spread of the seeds where there are several, and otherwise only that of the deals."
+        )
+        page.table(findings.TABLE_HEADERS, findings.table_rows(contest), figures=range(1, 5))
+        if contest.comparisons:
+            page.heading("Every pair of settings, head to head", level=3)
+            page.text("Their last checkpoints played each other, which may rank them otherwise.")
+        for verdict, evidence in map(findings.pair_verdict, contest.comparisons):
+            page.text(evidence, lead=verdict)
 
 
 def _add_runs(page: Page, groups: Sequence[Group]) -> None:
     page.heading("Runs")
-    headers = ["Group", "Run", "Seed", "Hands", "Seconds", "Hands a second"]
-    rows = [[group.number, *_run_cells(run)] for group in groups for run in group.runs]
-    page.table([*headers, "Last margin", "Interval", "Over"], rows, figures=range(2, 8))
+    headers = ["Run", "Group", "Seed", "Hands", "Seconds", "Hands a second"]
+    rows = [[run.name, group.number, *_run_cells(run)] for group in groups for run in group.runs]
+    page.table([*headers, "Monitored margin", "Interval", "Over"], rows, figures=range(1, 8))
     varied = groups[0].differences
     if len(rows) > 1:
-        page.text("Runs whose configs differ only in seed form a group.")
+        page.text("Runs whose configs differ only in seed have one setting, and form a group.")
     if varied:
         page.table(
-            ["Setting", *(f"Group {group.number}" for group in groups)],
-            ([key, *(group.differences[key] for group in groups)] for key in varied),
+            ["Key", *(f"Group {group.number}" for group in groups)],
+            ([key, *(as_text(group.differences[key]) for group in groups)] for key in varied),
         )
+    settings = groups[0].runs[0].settings
     page.table(
-        ["Setting", "Value"],
-        (item for item in groups[0].runs[0].settings.items() if item[0] not in varied),
-        folded_under="Settings that all runs share" if len(rows) > 1 else "Settings",
+        ["Key", "Value"],
+        ((key, as_text(value)) for key, value in settings.items() if key not in varied),
+        folded_under="What all runs share" if len(rows) > 1 else "Its config",
     )
 
 
 def _run_cells(run: Run) -> list[object]:
     hands, seconds = run.last("hands", "time.total") or (0, 0)
     speed = f"{hands / seconds:,.0f}" if seconds else ""
-    last = run.last("margin", "margin_low", "margin_high")
-    margin = [f"{last[0]:+.2f}", span(last[1], last[2])] if last else ["", ""]
-    opponent = run.settings["monitor.against"]
-    return [run.name, run.seed, f"{hands:,.0f}", f"{seconds:,.0f}", speed, *margin, opponent]
+    margin, bounds = run.last("margin"), run.last("margin_low", "margin_high")
+    figures = f"{margin[0]:+.2f}" if margin else "", span(bounds[0], bounds[1]) if bounds else ""
+    monitor = run.config.monitor.against
+    return [run.config.seed, f"{hands:,.0f}", f"{seconds:,.0f}", speed, *figures, monitor]
 
 
 def _add_learning(page: Page, groups: Sequence[Group]) -> None:
     page.heading("Learning curves")
-    if not any(run.last("margin") for group in groups for run in group.runs):
+    monitored = [group for group in groups if any(run.last("margin") for run in group.runs)]
+    if not monitored:
         page.text("No margin has been measured yet.")
         return
     page.text(
-        "A single run's band is its interval over deals. A group has a thin line for each seed, "
-        "their mean, and a band over their range. The margin over a fixed opponent levels off "
-        "long before an agent stops improving, so judge late progress by the ladder."
+        "These margins were measured during training, and there is a plot for each game, opponent "
+        "and seating. A single run's band is its interval over deals. Several runs have a thin "
+        "line each, their mean, and a band over their range. The margin over a weak opponent "
+        "levels off long before an agent stops improving, so judge late progress by the ladder."
     )
-    page.image("learning.png", plots.learning_curves(groups), "Margin by hands and by seconds")
+    alike = _split(monitored, lambda g: (g.rules, g.config.monitor.against, g.config.monitor.seats))
+    for number, some in enumerate(alike, 1):
+        plot = plots.learning_curves(some)
+        page.image(_numbered("learning", number), draw(plot), "Margin by hands and by seconds")
+        page.text(plot.footnote)
 
 
-def _add_finals(page: Page, contests: Sequence[Finals]) -> None:
-    if contests:
+def _add_finals(page: Page, contests: Sequence[Contest]) -> None:
+    played = [(contest.groups, contest.finals) for contest in contests if contest.finals]
+    if played:
         page.heading("Runs side by side")
-    for number, finals in enumerate(contests, 1):
-        ranking, (first, *others) = finals.ranking, finals.groups
+    for number, (groups, ranking) in enumerate(played, 1):
         page.text(
-            f"A round robin of the runs' last checkpoints, {ranking.deals:,} deals a pair. "
-            "Ratings average 0, and their intervals are over deals."
+            f"A round robin of the runs' last checkpoints in {ranking.rules}, {ranking.deals:,} "
+            "deals a pair. Ratings average 0, and their intervals are over deals."
         )
-        page.image(f"side-by-side-{number}.png", plots.side_by_side(finals), "Each run's rating")
+        picture = draw(plots.side_by_side(groups, ranking))
+        page.image(f"side-by-side-{number}", picture, "Each run's rating")
         _add_cycles(page, ranking.cycles)
-        rows = []
-        for group, result in zip(others, finals.over_first, strict=True):
-            lone = [side for side in (group, first) if len(side.runs) == 1]
-            covers = ["deals and seeds", "deals, and one side's seeds", "deals only"][len(lone)]
-            figures = f"{result.margin:+.2f}", span(result.low, result.high)
-            verdict = verdict_text(result, f"group {group.number}", f"group {first.number}")
-            rows.append([group.label, *figures, covers, verdict])
-        if rows:
-            headers = ["Group", f"Margin over group {first.number}", "Interval", "It covers"]
-            page.table([*headers, "Verdict"], rows, figures=(1, 2))
 
 
-def _add_ladders(page: Page, ladders: Sequence[Ladder], deals: int, seed: int) -> None:
-    page.heading("Ladder of checkpoints")
-    if not ladders:
-        page.text("No run has two checkpoints yet." if deals else "No games were played.")
-        return
-    page.text(
-        f"A round robin of up to {MAX_RUNGS} of a run's checkpoints, {deals:,} deals a pair, seed "
-        f"{seed}. Ratings average 0 within a run, so they do not compare between runs. A margin "
-        "is in brackets where its interval includes 0."
-    )
+def _add_ladders(page: Page, contests: Sequence[Contest]) -> None:
+    ladders = [ladder for contest in contests for ladder in contest.ladders]
+    if contests:
+        page.heading("Ladder of checkpoints")
+        page.text(
+            f"A round robin of up to {MAX_RUNGS} of a run's checkpoints. Ratings average 0 "
+            "within a run, so they do not compare between runs. A margin is in brackets where its "
+            "interval includes 0."
+            if ladders
+            else "No run has two checkpoints. For more, train with checkpoint.every_hands."
+        )
     for number, ladder in enumerate(ladders, 1):
         description = f"Ratings and margins of the checkpoints of {ladder.run.name}"
-        page.image(f"ladder-{number}.png", plots.ladder(ladder), description)
+        page.image(f"ladder-{number}", draw(plots.ladder(ladder)), description)
         _add_cycles(page, ladder.ranking.cycles)
+
+
+def _add_diagnostics(page: Page, games: Sequence[Sequence[Group]]) -> None:
+    page.heading("PPO diagnostics")
+    for number, groups in enumerate(games, 1):
+        plot = plots.diagnostics(groups)
+        game = f", in {groups[0].rules}" if len(games) > 1 else ""
+        page.text(f"Measured on each update's own self-play hands{game}. {plot.footnote}")
+        page.image(_numbered("diagnostics", number), draw(plot), "PPO diagnostics by hands trained")
 
 
 def _add_cycles(page: Page, cycles: Sequence[Sequence[str]]) -> None:

@@ -1,0 +1,95 @@
+"""The report's figures as CSV files."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import astuple
+from decimal import Decimal
+from typing import Any
+
+from ..evaluation.intervals import estimate
+from ..evaluation.spreadsheet import csv_line
+from .contests import Contest
+from .findings import cautions
+from .groups import Group, as_text
+
+SHEETS_VERSION = 1
+_FIGURES = ("margin", "low", "high")
+_BAND = ("group_margin", "group_low", "group_high")
+_REQUEST = ("game", "deals", "deal_seed", "version")
+_Row = dict[str, Any]
+
+
+def sheets(groups: Sequence[Group], contests: Sequence[Contest]) -> dict[str, str]:
+    """The text of each file, by its name."""
+    setting = ("group", "setting", *groups[0].differences)
+    group_columns = (*setting, "runs", "seeds", "hands", *_FIGURES, "against")
+    curve_columns = (*setting, "run", "seed", "hands", *_FIGURES, *_BAND, "against")
+    sides = ("group", "setting", "other_group", "other_setting", "seeds", "other_seeds")
+    return {
+        "groups.csv": _sheet(group_columns, _group_rows(groups, contests)),
+        "curves.csv": _sheet(curve_columns, _curve_rows(contests)),
+        "pairs.csv": _sheet((*sides, *_FIGURES, "verdict", "cautions"), _pair_rows(contests)),
+    }
+
+
+def _sheet(own_columns: Sequence[str], rows: Iterable[_Row]) -> str:
+    columns = (*own_columns, *_REQUEST)
+    return csv_line(columns) + "".join(csv_line(map(row.get, columns)) for row in rows)
+
+
+def _group_rows(groups: Sequence[Group], contests: Sequence[Contest]) -> Iterable[_Row]:
+    rows = {group: _about(group) | {"runs": 0, "seeds": 0} for group in groups}
+    for contest in contests:
+        for strength in contest.strengths:
+            rows[strength.group] |= _request(contest) | {
+                "runs": len(strength.curves),
+                "seeds": strength.final.seeds[0],
+                "hands": round(strength.hands),
+                **{name: getattr(strength.final, name) for name in _FIGURES},
+            }
+    return rows.values()
+
+
+def _curve_rows(contests: Sequence[Contest]) -> Iterator[_Row]:
+    for contest, strength in ((each, s) for each in contests for s in each.strengths):
+        shared = _about(strength.group) | _request(contest)
+        for curve in strength.curves:
+            for hands, margins in zip(curve.hands, curve.margins, strict=True):
+                row = shared | {"run": curve.run.name, "seed": curve.seed, "hands": hands}
+                row.update(zip(_FIGURES, astuple(estimate(margins)), strict=True))
+                if hands in strength.band:
+                    row.update(zip(_BAND, astuple(strength.band[hands]), strict=True))
+                yield row
+
+
+def _pair_rows(contests: Sequence[Contest]) -> Iterator[_Row]:
+    for contest, pair in ((each, pair) for each in contests for pair in each.comparisons):
+        yield (
+            _about(pair.ours.group)
+            | _request(contest)
+            | {
+                "other_group": pair.theirs.group.number,
+                "other_setting": pair.theirs.group.label,
+                "seeds": pair.result.seeds[0],
+                "other_seeds": pair.result.seeds[1],
+                "cautions": " ".join(cautions(pair)),
+                **{name: getattr(pair.result, name) for name in (*_FIGURES, "verdict")},
+            }
+        )
+
+
+def _about(group: Group) -> _Row:
+    values = {key: _setting(value) for key, value in group.differences.items()}
+    game = {"game": str(group.rules), "version": SHEETS_VERSION}
+    return {"group": group.number, "setting": group.label, **values, **game}
+
+
+def _setting(value: Any) -> Any:
+    """A number keeps all of its digits, unlike a measured figure."""
+    if isinstance(value, float):
+        return Decimal(repr(value))
+    return as_text(value) if isinstance(value, list) else value
+
+
+def _request(contest: Contest) -> _Row:
+    schedule = contest.schedule
+    return {"against": contest.reference.name, "deals": schedule.deals, "deal_seed": schedule.seed}
