@@ -3,10 +3,11 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from .errors import Interrupted, TrainingError, needing_packages
+
 if TYPE_CHECKING:
     from hearts_env import load_agent
 
-    from .errors import Interrupted, TrainingError
     from .evaluation import Evaluation, Ranking, evaluate, rank
     from .learning.shaping import FinishedHands
     from .report import write_report
@@ -32,7 +33,6 @@ __all__ = [
 _HOMES = {
     "hearts_env": ("load_agent",),
     ".running.best_response": ("Exploitation", "exploit"),
-    ".errors": ("Interrupted", "TrainingError"),
     ".evaluation": ("Evaluation", "Ranking", "evaluate", "rank"),
     ".report": ("write_report",),
     ".learning.shaping": ("FinishedHands",),
@@ -43,5 +43,6 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     for home, names in _HOMES.items():
         if name in names:
-            return getattr(import_module(home, __name__), name)
+            with needing_packages():
+                return getattr(import_module(home, __name__), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

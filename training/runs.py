@@ -13,7 +13,8 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from hearts_env.atomic import patiently, replacing_bytes, replacing_text
+from hearts_env.agents.names import path_name
+from hearts_env.atomic import replacing_bytes
 from hearts_env.errors import InputError
 from hearts_env.textfile import open_text
 
@@ -53,7 +54,7 @@ def read_metrics(folder: Path) -> list[dict[str, Any]]:
     with open_text(path) as file:
         for number, text in enumerate(iter(lambda: file.readline(_MAX_LINE), ""), 1):
             try:
-                line = json.loads(text)
+                line = json.loads(text, parse_constant=lambda _: None)
                 newer = line["version"] > METRICS_VERSION
                 int(line["update"])
             except (ValueError, KeyError, TypeError, RecursionError):
@@ -95,13 +96,16 @@ def refuse_used(folder: Path) -> None:
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
-    """Keep other trainers out. The system frees the lock, however this process ends."""
+    """Keep other trainers out. Where the system has locks, it frees this one after a kill too."""
     folder.mkdir(parents=True, exist_ok=True)
     lock = FileLock(folder / _LOCK, timeout=0)
     try:
         lock.acquire()
     except Timeout:
-        raise InputError(f"another trainer is using {folder}") from None
+        raise InputError(
+            f"another trainer is using {folder}. If none is, this file system has kept the lock "
+            f"of a killed one: delete {folder / _LOCK}"
+        ) from None
     try:
         yield
     finally:
@@ -118,18 +122,25 @@ def keep_checkpoint(folder: Path, hands: int, data: bytes, limit: int) -> None:
     while len(kept) > limit:
         marks = [0, *map(_hands_of, kept)]
         gaps = [after - before for before, after in zip(marks, marks[2:], strict=False)]
-        patiently(kept.pop(gaps.index(min(gaps)) if gaps else 0).unlink)
+        with suppress(PermissionError):  # On Windows it stays while it is open, until a later save.
+            kept.pop(gaps.index(min(gaps)) if gaps else 0).unlink()
 
 
 def rewind(folder: Path, updates: int) -> None:
     """Drop what came after a checkpoint, which the resumed run will write again."""
-    lines = read_metrics(folder) if (folder / METRICS).exists() else []
-    with replacing_text(folder / METRICS) as file:
-        file.writelines(json.dumps(line) + "\n" for line in lines if line["update"] <= updates)
-    for path in (*folder.glob(".*.partial"), *folder.glob(f"{KEPT}/.*.partial")):
+    if (path := folder / METRICS).exists():
+        lines = (line for line in read_metrics(folder) if line["update"] <= updates)
+        kept = "".join(json.dumps(line) + "\n" for line in lines).encode()
+        if path.read_bytes().startswith(kept):
+            os.truncate(path, len(kept))  # Unlike replacing, Windows allows this beside a reader.
+        else:
+            with replacing_bytes(path) as file:
+                file.write(kept)
+    for path in (*folder.glob(".*.partial"), *folder.glob("*/.*.partial")):
         path.unlink()
 
 
-def quoted(path: object) -> str:
-    """For a command that the user may paste into a shell."""
-    return subprocess.list2cmdline([str(path)]) if os.name == "nt" else shlex.quote(str(path))
+def quoted(path: Path | str) -> str:
+    """For a command that the user may paste into a shell. A `Path` never reads as a built-in."""
+    text = path_name(path) if isinstance(path, Path) else path
+    return subprocess.list2cmdline([text]) if os.name == "nt" else shlex.quote(text)

@@ -59,7 +59,13 @@ def nan_on_cue(hands):
 
 def stop_on_cue(hands):
     if _cued(hands):
-        signal.raise_signal(signal.SIGINT)
+        signal.raise_signal(signal.Signals[os.environ.get("PROBE_SIGNAL", "SIGINT")])
+    return np.zeros(hands.cards.shape)
+
+
+def print_on_cue(hands):
+    if _cued(hands):
+        print("Somebody should read this.", flush=True)
     return np.zeros(hands.cards.shape)
 
 

@@ -71,36 +71,28 @@ def test_no_worker_lingers_and_the_checkpoint_is_whole(tmp_path, victim):
     assert load_agent(run).hands == saved
 
 
-def test_two_nodes_stop_when_a_worker_dies_and_go_on_when_restarted(tmp_path):
+def test_two_nodes_go_on_from_the_last_checkpoint_when_torchrun_restarts_them(tmp_path):
     run = tmp_path / "run"
     arguments = ("quick", *NOTED, "budget.hands=3200", "checkpoint.every_seconds=0")
-
-    def two_nodes(stack):
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            port = free.getsockname()[1]
-        torchrun = ["-m", "torch.distributed.run", "--nnodes=2", "--master-addr=127.0.0.1"]
-        return [
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    torchrun = ["-m", "torch.distributed.run", "--nnodes=2", "--master-addr=127.0.0.1"]
+    torchrun += [f"--master-port={port}", "--max-restarts=1"]
+    with ExitStack() as stack:
+        nodes = [
             stack.enter_context(
                 started(
                     *(*arguments, "--out", run, "--auto-resume"),
-                    launcher=[*torchrun, f"--master-port={port}", f"--node-rank={node}"],
+                    launcher=[*torchrun, f"--node-rank={node}"],
                     GLOO_SOCKET_IFNAME="lo0" if sys.platform == "darwin" else "lo",
                     PROBE_FOLDER=tmp_path,
                 )
             )
             for node in (0, 1)
         ]
-
-    with ExitStack() as stack:
-        nodes = two_nodes(stack)
         wait_for_updates(nodes[0], run, 3)
         pids = {ranks[0]: pid for pid, ranks in notes(tmp_path, "rank").items()}
         os.kill(pids[1], signal.SIGKILL)
-        assert "another worker of this run has stopped" in finish(nodes[0], 1)
-        finish(nodes[1], 1)
-        assert not is_alive(pids[0])
-    saved = load_agent(run).hands
-    with ExitStack() as stack:
-        outputs = [finish(node) for node in two_nodes(stack)]
-    assert f"on 2 workers, from hand {saved:,}" in outputs[0]
+        output, _ = map(finish, nodes)
+    assert "on 2 workers, from hand" in output and not is_alive(pids[0])
     assert [line["hands"] for line in untimed_metrics(run)] == list(range(32, 3201, 32))

@@ -9,7 +9,6 @@ import pytest
 import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-import training
 from hearts_env import Game, InputError, Rules
 from training import Interrupted, TrainingError, evaluate, load_agent, resume, runs
 from training.config import load_config
@@ -19,13 +18,6 @@ from .support import POOL, PROBES, ROOT, SMALL, assert_same_run, files_of, tenso
 from .support import untimed_metrics as metrics_of
 
 OWN_NETWORK = f"network={{class: '{PROBES}:Watched'}}"
-
-
-@pytest.fixture
-def train(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("PROBE_UPDATES", "2")
-    return lambda *overrides, **more: training.train("quick", [*SMALL, *overrides], **more)
 
 
 def test_a_few_seconds_of_training_beat_random(tiny_run):

@@ -31,7 +31,7 @@ def test_updates_grow_with_the_workers_only_when_time_is_the_budget(overrides, s
 @pytest.mark.parametrize(
     ("overrides", "cores", "count"),
     [
-        ([], 0, 1),
+        ([], 1, 1),
         ([], 6, 6),
         ([], 96, 16),
         (["budget.hands=1e6"], 96, 4),
@@ -40,7 +40,7 @@ def test_updates_grow_with_the_workers_only_when_time_is_the_budget(overrides, s
     ],
 )
 def test_auto_takes_the_cores_that_it_can_keep_busy(monkeypatch, overrides, cores, count):
-    monkeypatch.setattr(workers, "_usable_cores", lambda: cores)
+    monkeypatch.setattr(workers, "usable_cores", lambda: cores)
     assert workers.worker_count(load_config("quick", overrides)) == count
 
 

@@ -1,15 +1,17 @@
 """The `hearts` command. Each subcommand imports what it needs when it runs, to keep help quick."""
 
+import io
 import os
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import wraps
 from importlib import import_module
 from typing import NoReturn
 
 import typer
 
-from ..errors import Interrupted, TrainingError
+from ..errors import Interrupted, MissingPackageError, TrainingError, needing_packages
 
 _COMMANDS = ("train", "eval", "rank", "exploit", "report", "play", "replay")
 
@@ -32,14 +34,18 @@ def build_app() -> typer.Typer:
 def main() -> None:
     # The networks are small: more threads only fight each other. `workers` uses more cores.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A name may not fit the terminal's encoding.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        build_app()(prog_name="hearts")
+        with needing_packages():
+            build_app()(prog_name="hearts")
     except Exception as error:
         from hearts_env.errors import AgentError, InputError
 
         statuses = {
             AgentError: AGENT_ERROR,
             InputError: USER_ERROR,
+            MissingPackageError: USER_ERROR,
             OSError: USER_ERROR,
             TrainingError: RUN_ERROR,
         }
@@ -50,7 +56,8 @@ def main() -> None:
 
 
 def _leave(message: str, error: BaseException, status: int) -> NoReturn:
-    print(message, *getattr(error, "__notes__", ()), sep="\n", file=sys.stderr)
+    with suppress(OSError):  # The terminal may be gone.
+        print(message, *getattr(error, "__notes__", ()), sep="\n", file=sys.stderr)
     sys.exit(status)
 
 

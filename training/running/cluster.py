@@ -1,8 +1,10 @@
 """The workers of one run, as seen from one of them. A lone worker's exchanges do nothing."""
 
 import os
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+import secrets
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from datetime import timedelta
 from typing import Any
 
@@ -94,11 +96,53 @@ def _starting_patient_threads() -> Iterator[None]:
 
 
 @contextmanager
-def joined(rank: int, size: int, local_rank: int, store: Any = None) -> Iterator[Cluster]:
-    """Meet the other workers: through `store`, or else where torchrun's variables say."""
-    with _exchanging(), _starting_patient_threads():
-        dist.init_process_group("gloo", store=store, rank=rank, world_size=size, timeout=TIMEOUT)
+def joined(rank: int, size: int, local_rank: int, store: Callable[[], Any]) -> Iterator[Cluster]:
+    """Meet the other workers, through the store that this function opens."""
+    if not (dist.is_available() and dist.is_gloo_available()):
+        raise TrainingError("the workers cannot connect: this build of PyTorch has no Gloo")
+    try:
+        with _starting_patient_threads():
+            dist.init_process_group(
+                "gloo", store=store(), rank=rank, world_size=size, timeout=TIMEOUT
+            )
+    except (RuntimeError, ValueError) as error:
+        # torch names groups by a count, which a later run's new workers would not share.
+        dist.distributed_c10d._world.group_count = 0
+        cause = str(error).strip().partition("\n")[0]
+        raise TrainingError(
+            f"the workers cannot connect: {cause}\n"
+            "GLOO_SOCKET_IFNAME must name a network interface that all of them reach, such as eth0."
+        ) from error
     try:
         yield Cluster(rank, size, local_rank)
     finally:
         dist.destroy_process_group()
+
+
+def joined_under_torchrun() -> AbstractContextManager[Cluster]:
+    rank, size, local_rank = (
+        int(os.environ.get(name, 0)) for name in ("RANK", "WORLD_SIZE", "LOCAL_RANK")
+    )
+    return joined(rank, size, local_rank, lambda: _fresh_store(rank, size))
+
+
+def _fresh_store(rank: int, size: int) -> Any:
+    """A part of torchrun's store that no earlier attempt has left its workers' addresses in.
+
+    The nodes may count their restarts differently. So each worker asks under a new random key,
+    and the leader answers with the name of this attempt.
+    """
+    store = next(dist.rendezvous("env://", timeout=TIMEOUT))[0]
+    word = secrets.token_hex(8)
+    if rank:
+        store.set(f"hearts/asks/{rank}", word)
+        word = store.get(f"hearts/answer/{word}").decode()
+        store.add(f"hearts/{word}/answered", 1)
+    deadline = time.monotonic() + TIMEOUT.total_seconds()
+    while not rank and store.add(f"hearts/{word}/answered", 0) < size - 1:
+        if time.monotonic() > deadline:
+            raise RuntimeError("not all of them have started")
+        for other in range(1, size):
+            store.set(f"hearts/answer/{store.get(f'hearts/asks/{other}').decode()}", word)
+        time.sleep(0.05)
+    return dist.PrefixStore(f"hearts/{word}", store)

@@ -30,6 +30,8 @@ class MetricsLog:
         self._event(step=hands + 1, session_log=SessionLog(status=SessionLog.START))
 
     def write(self, line: dict[str, Any]) -> None:
+        # JSON has no infinity, which is where the interval of a single deal ends.
+        line = json.loads(json.dumps(line), parse_constant=lambda _: None)
         self._lines.write(json.dumps(line) + "\n")
         self._lines.flush()
         scalars = {name: value for name, value in line.items() if isinstance(value, float)}

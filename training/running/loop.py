@@ -18,7 +18,7 @@ from ..runs import LATEST, METRICS_VERSION, keep_checkpoint
 from .cluster import Cluster
 from .job import Job
 from .logs import MetricsLog, ProgressDisplay
-from .signals import catching_stop_signals
+from .signals import StopRequest
 
 _FIRST_MONITORED_UPDATE = 10
 
@@ -103,25 +103,26 @@ class Bookkeeper:
         self._saved_at = time.perf_counter()
 
 
-def run_updates(learner: Learner, cluster: Cluster, keeper: Bookkeeper | None) -> None:
+def run_updates(
+    learner: Learner, cluster: Cluster, stop: StopRequest, keeper: Bookkeeper | None = None
+) -> None:
     """Learn until the budget is spent, or any worker is asked to stop. The leader has `keeper`."""
     config = learner.config
-    with catching_stop_signals() as stop:
-        if keeper and not learner.progress.updates:
-            keeper.save()
-        while True:
-            news = [keeper.done() if keeper else 0.0, stop.number]
-            done, stopping = cluster.add_up(torch.tensor(news, dtype=torch.float64)).tolist()
-            if done >= 1:
-                return
-            if stopping:
-                if keeper:
-                    keeper.save()
-                message = f"Stopped and saved at {learner.progress.hands:,} hands."
-                raise Interrupted(message, stop.number or signal.SIGTERM)
-            hands = config.update_size(cluster.size)
-            if config.budget.hands is not None:
-                hands = min(hands, config.budget.hands - learner.progress.hands)
-            metrics = learner.update(hands, done)
+    if keeper and not learner.progress.updates:
+        keeper.save()
+    while True:
+        news = [keeper.done() if keeper else 0.0, stop.number]
+        done, stopping = cluster.add_up(torch.tensor(news, dtype=torch.float64)).tolist()
+        if done >= 1:
+            return
+        if stopping:
             if keeper:
-                keeper.record(metrics)
+                keeper.save()
+            message = f"Stopped and saved at {learner.progress.hands:,} hands."
+            raise Interrupted(message, stop.number or signal.SIGTERM)
+        hands = config.update_size(cluster.size)
+        if config.budget.hands is not None:
+            hands = min(hands, config.budget.hands - learner.progress.hands)
+        metrics = learner.update(hands, done)
+        if keeper:
+            keeper.record(metrics)

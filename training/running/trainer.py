@@ -13,11 +13,12 @@ from hearts_env.textfile import AnyPath
 from .. import runs
 from ..config import ConfigSource, Overrides, load_config, save_config
 from ..errors import Interrupted, TrainingError
-from .cluster import Cluster, joined, under_torchrun
+from .cluster import Cluster, joined_under_torchrun, under_torchrun
 from .job import Job, new_job, resumed_job
 from .logs import ProgressDisplay, metrics_log
 from .loop import Bookkeeper, Monitor, run_updates
-from .workers import join_leader, local_cluster, worker_count
+from .signals import catching_stops
+from .workers import join_leader, local_cluster
 
 # Reads and checks a run, then takes its folder for as long as the stack lasts.
 Opening = Callable[[ExitStack], tuple[Job, Path]]
@@ -110,14 +111,13 @@ def _rehearse(job: Job) -> None:
 def _run(open_run: Opening, progress: bool) -> Path:
     with _borrowing_torch(), ExitStack() as stack:
         if under_torchrun():
-            place = (int(os.environ.get(name, 0)) for name in ("RANK", "WORLD_SIZE", "LOCAL_RANK"))
-            cluster = stack.enter_context(joined(*place))
+            cluster = stack.enter_context(joined_under_torchrun())
             if not cluster.leads:
                 return _follow(cluster)
             job, folder = open_run(stack)
         else:
             job, folder = open_run(stack)
-            cluster = stack.enter_context(local_cluster(worker_count(job.config)))
+            cluster = stack.enter_context(local_cluster(job.config, follow))
         try:
             _lead(cluster, job, folder, progress)
         except (OSError, TrainingError, Interrupted) as error:
@@ -136,6 +136,7 @@ def _lead(cluster: Cluster, job: Job, folder: Path, progress: bool) -> None:
     config, hands = job.config, learner.progress.hands
     runs.rewind(folder, learner.progress.updates)
     with (
+        catching_stops() as stop,
         metrics_log(folder, hands) as log,
         ProgressDisplay(progress, config.monitor.against) as display,
     ):
@@ -146,14 +147,15 @@ def _lead(cluster: Cluster, job: Job, folder: Path, progress: bool) -> None:
             workers = f"{cluster.size} worker{'s' * (cluster.size > 1)}"
             start = f", from hand {hands:,}" if hands else ""
             display.say(f"Training {folder} to {config.budget} on {workers}{start}.")
-        run_updates(learner, cluster, keeper)
+        run_updates(learner, cluster, stop, keeper)
 
 
 def _follow(cluster: Cluster) -> Path:
     job, folder = cluster.from_leader(None)
     learner = job.learner(cluster)
     cluster.wait_for_all()
-    run_updates(learner, cluster, None)
+    with catching_stops() as stop:
+        run_updates(learner, cluster, stop)
     return folder
 
 
