@@ -45,6 +45,14 @@ def test_a_terminated_evaluation_leaves_no_file(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.parametrize("words", [["eval"], ["rank", "random", "--csv"]])
+def test_a_name_that_the_output_cannot_encode_loses_nothing(words, tmp_path):
+    path = shutil.copy(bots.__file__, tmp_path / "é♠.py")
+    done = run_command(*words, f"{path}:Lowest", "--deals", 1, PYTHONIOENCODING="cp1252")
+    assert done.returncode == 0, done.stderr
+    assert "é\\u2660.py:Lowest" in done.stdout.decode("cp1252")
+
+
 def test_a_ranking_goes_on_when_a_live_run_prunes_a_checkpoint(tiny_run, tmp_path, monkeypatch):
     run = shutil.copytree(tiny_run, tmp_path / "run")
     kept, enter = sorted((run / "checkpoints").iterdir()), field.enter
