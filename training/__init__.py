@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
     from .evaluation import Evaluation, Ranking, evaluate, rank
     from .learning.shaping import FinishedHands
+    from .policy.pricing import Price, prices, prices_batch
     from .report import write_report
     from .running.best_response import Exploitation, exploit
     from .running.trainer import resume, train
@@ -19,11 +20,14 @@ __all__ = [
     "Exploitation",
     "FinishedHands",
     "Interrupted",
+    "Price",
     "Ranking",
     "TrainingError",
     "evaluate",
     "exploit",
     "load_agent",
+    "prices",
+    "prices_batch",
     "rank",
     "resume",
     "train",
@@ -34,6 +38,7 @@ _HOMES = {
     "hearts_env": ("load_agent",),
     ".running.best_response": ("Exploitation", "exploit"),
     ".evaluation": ("Evaluation", "Ranking", "evaluate", "rank"),
+    ".policy.pricing": ("Price", "prices", "prices_batch"),
     ".report": ("write_report",),
     ".learning.shaping": ("FinishedHands",),
     ".running.trainer": ("resume", "train"),

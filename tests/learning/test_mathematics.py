@@ -21,13 +21,14 @@ from training.learning.hardware import choose_precision
 from training.learning.league import League
 from training.learning.learner import Learner
 from training.learning.model import Model
-from training.learning.objective import POINTS_SCALE, HandObjective, MatchObjective
+from training.learning.objective import final_rewards, start_in_mid_match
 from training.learning.optimizer import Soap
 from training.learning.ppo import Targets, explained_variance, ppo_loss
 from training.learning.rollout import play_hands
 from training.learning.shaping import extra_rewards, finished_hands
 from training.networks.factory import build_network
 from training.networks.in_torch import Positions
+from training.policy.values import POINTS_SCALE
 from training.running.cluster import Cluster
 
 from ..running.support import PROBES
@@ -80,7 +81,7 @@ def test_a_rollout_credits_each_decision_with_its_own_seats_points(rules):
     tables = dealt(rules, 20)
     lineup, decisions = played(tables, agents=["random"])
     assert (lineup.seating[decisions.tables, decisions.seats] == CALLER).all()
-    rewards = HandObjective().rewards(tables)
+    rewards = final_rewards(tables)
     targets = Targets.of(decisions, rewards, decisions.values * 0, PpoConfig(gae_lambda=1))
     hands = [tables.record(table).hands[0] for table in range(20)]
     columns = (decisions.tables, decisions.seats, decisions.cards, targets.returns)
@@ -194,7 +195,9 @@ def test_the_pool_fills_seats_by_weight_and_leaves_the_learner_a_team():
 def test_shaping_is_paid_to_the_seats_latest_real_choice(shape):
     tables = dealt(Rules(), 12)
     _, decisions = played(tables, shape)
-    extra = extra_rewards(lambda hands: np.ones(hands.cards.shape), tables, decisions)
+    extra = extra_rewards(
+        lambda hands: np.ones(hands.cards.shape), tables, decisions, network(shape).alike
+    )
     for table in range(12):
         record = tables.record(table)
         hands, (hand,) = finished_hands(Rules(), tables.rows[[table]]), record.hands
@@ -221,7 +224,7 @@ def test_the_match_reward_is_the_change_in_the_chance_of_winning():
 
 def test_match_hands_start_from_unfinished_matches_that_the_network_can_see():
     tables = dealt(Rules(), 1000)
-    MatchObjective([Rules()], 0.8).set_scores(tables, np.random.default_rng(0))
+    start_in_mid_match(tables, 0.8, np.random.default_rng(0))
     scores = tables.rows["board"]["scores"][:, :4]
     assert scores.any(axis=1).mean() == pytest.approx(0.8, abs=0.04)
     assert np.median(scores.max(axis=1)[scores.any(axis=1)]) > 70

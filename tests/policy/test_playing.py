@@ -12,7 +12,7 @@ from hearts_env.cards import card_name
 from hearts_env.views import rows_of
 from training import evaluate, load_agent
 from training.config.method import NetworkConfig
-from training.kernels.decisions import distinct_choices
+from training.kernels.decisions import candidates
 from training.networks.factory import build_network
 from training.networks.in_numpy import NumpyNetwork
 from training.networks.in_torch import as_arrays
@@ -41,7 +41,7 @@ def test_numpy_agrees_with_torch(kind, depth):
     plain = NumpyNetwork(shape, True, as_arrays(module.state_dict()))
     for views in positions():
         rows = rows_of(views)
-        ours, theirs = (net.predict(rows, distinct_choices(rows)) for net in (plain, module))
+        ours, theirs = (net.predict(rows, candidates(rows, net.alike)) for net in (plain, module))
         np.testing.assert_allclose(ours[0], theirs[0], rtol=1e-3, atol=1e-3)
         np.testing.assert_allclose(ours[1], theirs[1], rtol=1e-3, atol=1e-3)
 

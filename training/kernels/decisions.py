@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hearts_env.core.bits import count, lowest
-from hearts_env.core.chance import draw
+from hearts_env.core.chance import draw, draw_card
 from hearts_env.core.knowledge import distinct_cards, see
-from hearts_env.core.layout import CALLER, GAME_OVER, Floats, Ints, Rows
+from hearts_env.core.layout import CALLER, GAME_OVER, Floats, Ints, Row, Rows
 from hearts_env.core.moves import make_move
 from hearts_env.core.scoring import relative_reward
 from hearts_env.core.stepping import move_seed
@@ -14,34 +14,59 @@ from hearts_env.rules import MAX_SEATS
 
 from . import kernel
 
+# How a network treats cards that would play alike: as separate candidates, or as one, of which it
+# plays the lowest, or any. The lowest tells the other seats that it lacks the card below.
+ALIKE_SEPARATE, ALIKE_LOWEST, ALIKE_ANY = range(3)
+
 
 @kernel
-def next_decisions(tables: Rows, seating: Ints, merge_alike: bool, views: Rows) -> Ints:
-    """Play the learner's forced moves, and stop at its real choices.
+def _candidates(view: Row, alike: int) -> int:
+    return view.legal if alike == ALIKE_SEPARATE else distinct_cards(view)
+
+
+@kernel
+def candidates(views: Rows, alike: int) -> Ints:
+    choices = np.empty(len(views), np.int64)
+    for i in range(len(views)):
+        choices[i] = _candidates(views[i], alike)
+    return choices
+
+
+@kernel
+def _card_to_play(view: Row, choices: int, candidate: int, alike: int) -> int:
+    if alike != ALIKE_ANY:
+        return candidate
+    # Only this seat knows its dealt hand, so the draw repeats, and yet shows the others nothing.
+    return draw_card(view.dealt, view.board.play_count, alike_cards(view.legal, choices, candidate))
+
+
+@kernel
+def cards_to_play(views: Rows, choices: Ints, chosen: Ints, alike: int) -> Ints:
+    cards = np.empty(len(chosen), np.int64)
+    for i in range(len(chosen)):
+        cards[i] = _card_to_play(views[i], choices[i], chosen[i], alike)
+    return cards
+
+
+@kernel
+def next_decisions(tables: Rows, live: Ints, seating: Ints, alike: int, views: Rows) -> Ints:
+    """At the `live` tables, play the caller's forced moves, and stop at its real choices.
 
     Fills `views`, and returns four rows: the tables, seats, candidate cards and seeds.
     """
-    found, waiting = np.empty((4, len(tables)), np.int64), 0
-    for index in range(len(tables)):
+    found, waiting = np.empty((4, len(live)), np.int64), 0
+    for index in live:
         table, view = tables[index], views[waiting]
         while table.board.phase != GAME_OVER and seating[index, table.board.turn] == CALLER:
             see(table, table.board.turn, view)
-            choices = distinct_cards(view) if merge_alike else view.legal
+            choices = _candidates(view, alike)
             if count(choices) > 1:
                 found[0, waiting], found[1, waiting] = index, view.seat
                 found[2, waiting], found[3, waiting] = choices, move_seed(table)
                 waiting += 1
                 break
-            make_move(table, lowest(choices))
+            make_move(table, _card_to_play(view, choices, lowest(choices), alike))
     return found[:, :waiting].copy()
-
-
-@kernel
-def distinct_choices(views: Rows) -> Ints:
-    choices = np.empty(len(views), np.int64)
-    for i in range(len(views)):
-        choices[i] = distinct_cards(views[i])
-    return choices
 
 
 @kernel

@@ -7,7 +7,7 @@ import numpy as np
 from hearts_env.agents.lineup import Lineup
 from hearts_env.core.layout import VIEW, Floats, Ints, Rows
 
-from ..kernels.decisions import draw_cards, next_decisions
+from ..kernels.decisions import cards_to_play, draw_cards, next_decisions
 from ..networks.in_torch import Network, Positions
 
 _SLICE = 4096  # The most views that the network takes at once.
@@ -42,16 +42,19 @@ def play_hands(network: Network, lineup: Lineup) -> Decisions:
     moves = rules["players"].astype(np.int64) * (rules["hand_size"] + rules["pass_count"])
     views, filled = np.empty(moves.sum() + 1, VIEW), 0
     steps = [(*[np.zeros(0, np.int64)] * 4, *[np.zeros(0, np.float32)] * 2)]
-    network.eval()
+    alike = network.eval().alike
     lineup.begin(tables.everyone)
     while not tables.over.all():
         lineup.play()
-        waiting = next_decisions(tables.rows, lineup.seating, network.merges_alike, views[filled:])
+        waiting = next_decisions(
+            tables.rows, tables.everyone, lineup.seating, alike, views[filled:]
+        )
         for start in range(0, waiting.shape[1], _SLICE):
             which, seats, choices, seeds = waiting[:, start : start + _SLICE]
-            logits, values = network.predict(views[filled : filled + len(which)], choices)
+            seen = views[filled : filled + len(which)]
+            logits, values = network.predict(seen, choices)
             cards, log_chances = draw_cards(logits, choices, seeds)
-            tables.move(which, cards)
+            tables.move(which, cards_to_play(seen, choices, cards, alike))
             steps.append((which, seats, choices, cards, log_chances, values))
             filled += len(which)
     return Decisions(views[:filled], *map(np.concatenate, zip(*steps, strict=True)))

@@ -11,7 +11,7 @@ from hearts_env.tables import Tables
 from ..config import Config
 from ..networks.in_torch import Network
 from .league import League
-from .objective import HandObjective, MatchObjective
+from .objective import final_rewards, start_in_mid_match
 from .ppo import Targets
 from .rollout import Decisions, play_hands
 from .shaping import extra_rewards
@@ -19,13 +19,10 @@ from .shaping import extra_rewards
 
 class SelfPlay:
     def __init__(self, config: Config, network: Network) -> None:
-        self._ppo, self._network, self._games = config.ppo, network, config.rules
+        self._config, self._network, self._games = config, network, config.rules
         self._game_chances = np.array(config.game_weights) / sum(config.game_weights)
         self._dealer = Dealer(config.seed, "training")
         self.league = League(config.opponents, network)
-        self._objective = HandObjective()
-        if config.objective == "match":
-            self._objective = MatchObjective(self._games, config.match_share)
         self._shaping = import_reference(config.shaping) if config.shaping else None
         if config.shaping and not callable(self._shaping):
             raise InputError(f"shaping: {config.shaping} is not a function")
@@ -35,10 +32,11 @@ class SelfPlay:
         games = random.choice(len(self._games), len(numbers), p=self._game_chances)
         tables = Tables(self._games, games.astype(np.int64), one_hand=True)
         tables.start(tables.everyone, self._dealer.keys(numbers, np.zeros_like(numbers)))
-        self._objective.set_scores(tables, random)
+        if self._config.objective == "match":
+            start_in_mid_match(tables, self._config.match_share, random)
         decisions = play_hands(self._network, self.league.seat(tables, random))
         extra = np.zeros(len(decisions), np.float32)
         if self._shaping and len(decisions):
-            extra = extra_rewards(self._shaping, tables, decisions)
-        targets = Targets.of(decisions, self._objective.rewards(tables), extra, self._ppo)
+            extra = extra_rewards(self._shaping, tables, decisions, self._network.alike)
+        targets = Targets.of(decisions, final_rewards(tables), extra, self._config.ppo)
         return decisions, targets, int((tables.rows["board"]["shooter"] >= 0).sum())

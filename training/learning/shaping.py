@@ -13,6 +13,7 @@ from hearts_env.errors import InputError
 from hearts_env.tables import Tables
 from hearts_env.views import masks_of
 
+from ..kernels.decisions import cards_to_play
 from .rollout import Decisions
 
 
@@ -39,13 +40,14 @@ class FinishedHands:
 Shaping = Callable[[FinishedHands], Any]
 
 
-def extra_rewards(shaping: Shaping, tables: Tables, decisions: Decisions) -> Floats:
+def extra_rewards(shaping: Shaping, tables: Tables, decisions: Decisions, alike: int) -> Floats:
     """What `shaping` pays after each decision. A forced move's share goes to the one before."""
     extra = np.zeros(len(decisions), np.float32)
     # A card can be chosen twice in a hand: once passed, and once played. The pass comes first.
     by_card = np.full((2, len(tables), 52), -1)
-    passed = tables.rows["passed"][decisions.tables, decisions.seats] >> decisions.cards & 1
-    by_card[1 - passed, decisions.tables, decisions.cards] = np.arange(len(decisions))
+    cards = cards_to_play(decisions.views, decisions.choices, decisions.cards, alike)
+    passed = tables.rows["passed"][decisions.tables, decisions.seats] >> cards & 1
+    by_card[1 - passed, decisions.tables, cards] = np.arange(len(decisions))
     for game in np.unique(tables.game_index).tolist():
         which = np.flatnonzero(tables.game_index == game)
         hands = finished_hands(tables.games[game], tables.rows.take(which))

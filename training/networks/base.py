@@ -2,7 +2,10 @@
 
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
+import numpy as np
+
 from hearts_env.core.layout import Floats, Ints, Rows
+from hearts_env.rules import MAX_SEATS
 
 from ..config.method import NetworkConfig
 
@@ -38,7 +41,14 @@ class Backend(Protocol):
 class Predictor(Protocol):
     """A network as agents and roll-outs use it."""
 
-    merges_alike: bool  # Of cards that would play alike, only the lowest is a candidate.
+    alike: int  # How it treats cards that would play alike: see `kernels.decisions`.
 
     def predict(self, views: Rows, choices: Ints) -> tuple[Floats, Floats]:
         """Logits `[n, 52]` for each view's set of candidate cards, and values `[n]`."""
+
+    def guess(self, views: Rows) -> Floats:
+        """Logits `[n, place, 52]` for who holds each unseen card. All zeros make no guess."""
+
+
+def no_guess(views: Rows) -> Floats:
+    return np.zeros((len(views), MAX_SEATS, 52), np.float32)

@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from hearts_env.core.layout import Ints, Rows
+from hearts_env.core.layout import Floats, Ints, Rows
 from hearts_env.encoding.features_v1 import CARD_WIDTH, TABLE_WIDTH, write_features
 
 from ..config.method import NetworkConfig
-from .base import Array, Backend, Layer
+from ..kernels.decisions import ALIKE_LOWEST
+from .base import Array, Backend, Layer, no_guess
 
-ENCODING = 1
+ENCODING, ALIKE = 1, ALIKE_LOWEST
 
 
 def layers(shape: NetworkConfig) -> dict[str, Layer]:
@@ -21,6 +22,10 @@ def layers(shape: NetworkConfig) -> dict[str, Layer]:
         "card_block": Layer(card_width, card_width),
         "value": Layer(width, 1, gain=0.1),
     }
+
+
+def guess(net: Backend, views: Rows) -> Floats:
+    return no_guess(views)
 
 
 def forward(net: Backend, views: Rows, choices: Ints, owners: Ints) -> tuple[Array, Array, Array]:

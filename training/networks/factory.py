@@ -12,6 +12,7 @@ from hearts_env.errors import InputError
 from hearts_env.views import masks_of
 
 from ..config.method import NetworkConfig
+from ..kernels.decisions import ALIKE_SEPARATE
 from .base import ILLEGAL_LOGIT
 from .in_torch import BuiltIn, Network, Positions
 
@@ -19,7 +20,7 @@ from .in_torch import BuiltIn, Network, Positions
 class OwnNetwork(Network):
     """Wraps a user's module, which maps `(observation, mask)` to `(logits, value)`."""
 
-    merges_alike = False
+    alike = ALIKE_SEPARATE
     encoding = 1
 
     def __init__(self, module: nn.Module) -> None:

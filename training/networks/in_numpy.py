@@ -19,13 +19,12 @@ _thread_pools = cache(ThreadpoolController)
 
 
 class NumpyNetwork:
-    merges_alike = True
-
     def __init__(
         self, shape: NetworkConfig, sees_scores: bool, weights: Mapping[str, Floats]
     ) -> None:
         """Raises ValueError if the weights are not those of this shape."""
         self.shape, self.sees_scores = shape, sees_scores
+        self.alike: int = KINDS[shape.kind].ALIKE
         layers = KINDS[shape.kind].layers(shape).items()
         wanted: dict[str, tuple[int, ...]] = {
             f"{name}.weight": (layer.outputs, layer.inputs) for name, layer in layers
@@ -52,6 +51,10 @@ class NumpyNetwork:
                 )
                 logits[part].put(places, scores)
         return logits, values
+
+    def guess(self, views: Rows) -> Floats:
+        with _one_thread():
+            return KINDS[self.shape.kind].guess(self, views)
 
     def linear(self, name: str, inputs: Floats) -> Floats:
         weight, bias = self._layers[name]

@@ -13,7 +13,7 @@ from hearts_env.encoding.features_v1 import SCORES_AT, TABLE_WIDTH
 
 from ..config.method import NetworkConfig
 from ..kernels.decisions import card_places, total_cards
-from .base import ILLEGAL_LOGIT
+from .base import ILLEGAL_LOGIT, no_guess
 from .kinds import KINDS
 
 
@@ -28,7 +28,7 @@ class Network(nn.Module):
     """`forward(positions)` gives logits `[n, 52]`, values `[n]`, and what it shares with its
     `loss(shared, hands)` and `critic(shared, hands)`, if it has them."""
 
-    merges_alike: bool
+    alike: int
     encoding: int
     sees_scores = False
 
@@ -36,6 +36,9 @@ class Network(nn.Module):
     def predict(self, views: Rows, choices: Ints) -> tuple[Floats, Floats]:
         logits, values, *_ = self(Positions(views, choices))
         return logits.cpu().numpy(), values.cpu().numpy()
+
+    def guess(self, views: Rows) -> Floats:
+        return no_guess(views)
 
     def array(self, values: NDArray[Any]) -> Tensor:
         weight = next(self.parameters())
@@ -55,12 +58,10 @@ class Network(nn.Module):
 class BuiltIn(Network):
     """Its layers are attributes, which a subclass may replace with modules of the same sizes."""
 
-    merges_alike = True
-
     def __init__(self, shape: NetworkConfig) -> None:
         super().__init__()
         self.shape, self.width = shape, shape.width
-        self.encoding = KINDS[shape.kind].ENCODING
+        self.encoding, self.alike = KINDS[shape.kind].ENCODING, KINDS[shape.kind].ALIKE
         for name, layer in KINDS[shape.kind].layers(shape).items():
             linear = nn.Linear(layer.inputs, layer.outputs, layer.bias)
             linear.weight.data *= layer.gain
@@ -82,6 +83,10 @@ class BuiltIn(Network):
         logits = torch.full((52 * size + 1,), ILLEGAL_LOGIT, device=scores.device)
         logits.scatter_(0, torch.from_numpy(places).to(scores.device), scores.float())
         return logits[:-1].view(size, 52), values[:size].float(), summary[:size]
+
+    @torch.no_grad()
+    def guess(self, views: Rows) -> Floats:
+        return KINDS[self.shape.kind].guess(self, views)
 
     def linear(self, name: str, inputs: Tensor) -> Tensor:
         return self.get_submodule(name)(inputs)

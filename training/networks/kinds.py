@@ -4,6 +4,6 @@ from types import ModuleType
 
 from . import card_scorer
 
-# Each module has the version of its `ENCODING`, its `layers` and its `forward` pass.
+# Each has its `ENCODING`, its way with `ALIKE` cards, `layers`, `guess` and `forward`.
 KINDS: dict[str, ModuleType] = {"card-scorer": card_scorer}
 NEWEST_ENCODING = max(kind.ENCODING for kind in KINDS.values())

@@ -1,6 +1,7 @@
 """A trained network as an agent."""
 
 from collections.abc import Collection
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -8,17 +9,23 @@ from numpy.typing import NDArray
 
 from hearts_env import Rules, SeatView, Views
 from hearts_env.agents.base import BatchedAgent
-from hearts_env.core.layout import Ints, Rows
+from hearts_env.checks import one_of, whole_number
+from hearts_env.core.layout import PASSING, Ints, Rows
 from hearts_env.errors import InputError, brief
-from hearts_env.views import rows_of
+from hearts_env.views import masks_of, rows_of
 
-from ..kernels.decisions import best_cards, card_chances, distinct_choices, draw_cards
+from ..errors import needing_packages
+from ..kernels.beliefs import holder_chances
+from ..kernels.decisions import best_cards, candidates, card_chances, cards_to_play, draw_cards
 from ..networks.base import Predictor
 from ..networks.in_numpy import NumpyNetwork
 from ..runs import latest_checkpoint
-from .checkpoint import POINTS_SCALE, Checkpoint, read_checkpoint
+from .checkpoint import Checkpoint, read_checkpoint
+from .lookahead import MAX_DEALS, Lookahead
+from .values import for_points, in_points
 
 PRETRAINED_V0 = Path(__file__).with_name("weights") / "pretrained-v0.safetensors"
+_GOALS = ("hand", "match")
 
 
 class NetworkAgent(BatchedAgent):
@@ -28,35 +35,60 @@ class NetworkAgent(BatchedAgent):
         super().__init__()
         if not isinstance(sample, bool):
             raise InputError(f"sample must be true or false, not {brief(sample)}")
-        self._network, self._sample = network, sample
-
-    def _choices(self, rows: Rows) -> Ints:
-        return distinct_choices(rows) if self._network.merges_alike else rows["legal"].copy()
+        self.network, self._sample = network, sample
 
     def _choose(self, views: Views, seeds: Ints) -> Ints:
-        choices = self._choices(rows_of(views))
+        rows, alike = rows_of(views), self.network.alike
+        choices = candidates(rows, alike)
         cards = np.log2(choices & -choices).astype(np.int64)
-        undecided = np.flatnonzero(choices & (choices - 1))
-        if len(undecided):
-            choices = choices[undecided]
-            logits, _ = self._network.predict(rows_of(views).take(undecided), choices)
-            if self._sample:
-                cards[undecided] = draw_cards(logits, choices, seeds[undecided])[0]
-            else:
-                cards[undecided] = best_cards(logits, choices)
-        return cards
+        if len(open_ := np.flatnonzero(choices & (choices - 1))):
+            cards[open_] = self._decide(views[open_], choices[open_], seeds[open_])
+        return cards_to_play(rows, choices, cards, alike)
+
+    def _decide(self, views: Views, choices: Ints, seeds: Ints) -> Ints:
+        logits, _ = self.network.predict(rows_of(views), choices)
+        if self._sample:
+            return draw_cards(logits, choices, seeds)[0]
+        return best_cards(logits, choices)
 
 
 class CheckpointAgent(NetworkAgent):
-    """`games` are the rules that it was trained on, and `hands` for how long."""
+    """`games` are the rules that it was trained on, and `hands` for how long.
 
-    def __init__(self, checkpoint: Checkpoint, allow: Collection[str], sample: bool) -> None:
-        super().__init__(_network_of(checkpoint, allow), sample)
+    With `lookahead`, it tries its likely cards on up to that many deals before it chooses. With
+    `objective="hand"`, an agent that was trained for the match ignores the score.
+    """
+
+    def __init__(
+        self,
+        checkpoint: Checkpoint,
+        allow: Collection[str],
+        sample: bool = False,
+        lookahead: int = 0,
+        objective: str | None = None,
+    ) -> None:
+        trained_for = checkpoint.metadata.objective
+        self.objective = one_of(
+            "objective", trained_for if objective is None else objective, _GOALS
+        )
+        if (self.objective, trained_for) == ("match", "hand"):
+            raise InputError(
+                f"{checkpoint.source} was trained for points, so it cannot play for the match"
+            )
+        self.lookahead = whole_number("lookahead", lookahead, 0, MAX_DEALS)
+        if sample and lookahead:
+            raise InputError("give sample or lookahead, not both")
+        super().__init__(_network_of(checkpoint, allow, self.objective == "match"), sample)
         self.checkpoint = checkpoint.weights_only()
         self.games: tuple[Rules, ...] = checkpoint.games
         self.hands: int = checkpoint.metadata.progress.hands
         self.sha256: str = checkpoint.sha256
-        self._plays_for_match = checkpoint.metadata.objective == "match"
+        self._thinker = Lookahead(self.network, self.objective == "match")
+
+    def _decide(self, views: Views, choices: Ints, seeds: Ints) -> Ints:
+        if not self.lookahead:
+            return super()._decide(views, choices, seeds)
+        return self._thinker.choose(views, choices, self.lookahead, seeds)
 
     def assess(self, view: SeatView) -> tuple[NDArray[np.float64], float]:
         """Each of the 52 cards' probability, and the margin in points expected from this hand.
@@ -70,16 +102,23 @@ class CheckpointAgent(NetworkAgent):
     def assess_batch(self, views: Views) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """`assess` for many views at once: probabilities `[n, 52]` and values `[n]`."""
         rows = rows_to_act(views)
-        choices = self._choices(rows)
-        logits, values = self._network.predict(rows, choices)
-        board = rows["board"]
-        if self._plays_for_match and (
-            np.count_nonzero(board["hand_number"]) or np.count_nonzero(board["scores"])
-        ):
-            # In mid-match its value is a change in the chance of winning.
-            values = self._network.predict(for_points(rows), np.zeros_like(choices))[1]
-        points = values.astype(np.float64) / POINTS_SCALE * rows["rules"]["penalty_total"]
-        return card_chances(rows, choices, logits), points
+        choices, board = candidates(rows, self.network.alike), rows["board"]
+        logits, values = self.network.predict(rows, choices)
+        scored = np.count_nonzero(board["hand_number"]) or np.count_nonzero(board["scores"])
+        if scored and self.objective == "match":  # The value was a change in the chance to win.
+            values = self.network.predict(for_points(rows), np.zeros_like(choices))[1]
+        return card_chances(rows, choices, logits), in_points(values.astype(np.float64), rows)
+
+    def beliefs(self, view: SeatView) -> NDArray[np.float64]:
+        """`[place, 52]`: the chance that each place holds each card. Place 0 is the seat itself.
+
+        A network that makes no guess takes all that the rules allow as equally likely. Until the
+        pass is made, each card counts as held by the seat that was dealt it.
+        """
+        rows = rows_of(Views.of(view))
+        chances = holder_chances(rows, self.network.guess(rows))[0, : view.rules.players]
+        chances[0] = masks_of(rows["dealt" if rows["board"]["phase"][0] == PASSING else "hand"])
+        return chances.astype(np.float64)
 
 
 def rows_to_act(views: Views) -> Rows:
@@ -90,16 +129,9 @@ def rows_to_act(views: Views) -> Rows:
     return rows_of(views)
 
 
-def for_points(rows: Rows) -> Rows:
-    """The same positions in a match's first hand, which every network plays for points."""
-    rows = rows.view(np.uint8).copy().view(rows.dtype)  # NumPy copies records field by field.
-    rows["board"]["scores"] = rows["board"]["hand_number"] = 0
-    return rows
-
-
-def _network_of(checkpoint: Checkpoint, allow: Collection[str]) -> Predictor:
+def _network_of(checkpoint: Checkpoint, allow: Collection[str], sees_scores: bool) -> Predictor:
     """A class of the user's own is imported only if it is allowed, and only it needs torch."""
-    shape, sees_scores = checkpoint.metadata.network, checkpoint.metadata.objective == "match"
+    shape = checkpoint.metadata.network
     if shape.module is None:
         with checkpoint.fitting() as weights:
             return NumpyNetwork(shape, sees_scores, weights)
@@ -108,7 +140,8 @@ def _network_of(checkpoint: Checkpoint, allow: Collection[str]) -> Predictor:
             f"{checkpoint.source} needs the network class {shape.class_!r}, and loading it runs "
             f"that module's code. If you trust it, pass --allow {shape.module}"
         )
-    from ..networks.factory import trained_network
+    with needing_packages():
+        from ..networks.factory import trained_network
 
     network = trained_network(shape, sees_scores)
     with checkpoint.fitting() as weights:
@@ -116,9 +149,15 @@ def _network_of(checkpoint: Checkpoint, allow: Collection[str]) -> Predictor:
     return network
 
 
-def from_checkpoint(path: Path, allow: Collection[str], sample: bool = False) -> CheckpointAgent:
-    return CheckpointAgent(read_checkpoint(latest_checkpoint(path)), allow, sample)
+def from_checkpoint(
+    path: Path,
+    allow: Collection[str],
+    sample: bool = False,
+    lookahead: int = 0,
+    objective: str | None = None,
+) -> CheckpointAgent:
+    checkpoint = read_checkpoint(latest_checkpoint(path))
+    return CheckpointAgent(checkpoint, allow, sample, lookahead, objective)
 
 
-def pretrained_v0(sample: bool = False) -> CheckpointAgent:
-    return from_checkpoint(PRETRAINED_V0, (), sample)
+pretrained_v0 = partial(from_checkpoint, PRETRAINED_V0, ())

@@ -25,8 +25,6 @@ from ..networks.kinds import KINDS, NEWEST_ENCODING
 FORMAT, FORMAT_VERSION = "hearts-checkpoint", 1
 MAX_BYTES, MAX_HEADER_BYTES = 4 << 30, 8 << 20
 _METADATA_KEY = "hearts"
-# A value is this many times the relative reward, which brings a typical hand to about ±1.
-POINTS_SCALE = 2.5
 
 Stored = TypeVar("Stored")
 

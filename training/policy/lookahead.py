@@ -1,0 +1,126 @@
+"""Trying cards on guessed deals, with the network in every seat. It reads only views."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hearts_env import Views
+from hearts_env.core.layout import CALLER, PASSING, TABLE, VIEW, Floats, Ints, Rows
+from hearts_env.core.stepping import make_moves
+from hearts_env.rules import MAX_SEATS
+from hearts_env.views import masks_of, rows_of
+
+from ..kernels.beliefs import draw_deals
+from ..kernels.decisions import best_cards, cards_to_play, draw_cards, next_decisions
+from ..networks.base import Predictor
+from .values import hand_values, in_mid_match, match_values
+
+MAX_DEALS = 100_000
+_TABLES_AT_ONCE = 8192
+_FIRST_DEALS = 16
+_MATCH_SIMULATIONS = 32
+
+
+@dataclass(frozen=True)
+class Lookahead:
+    """The defaults are the best settings found; docs/lookahead.md says how they were chosen."""
+
+    network: Predictor
+    plays_for_match: bool = False
+    trust: float = 0.8  # λ: the weight of what follows each later turn, against its value there.
+    depth: int = 99  # The seat's later turns that are played, at most.
+    anchor: float = 0.08  # What one unit of logit is worth, in values, against one deal's evidence.
+    least_chance: float = 0.005  # Cards that the policy finds less likely are not tried.
+    most_cards: int = 3
+    doubt: float = 2.0  # A card this many standard errors behind is tried no more.
+
+    def choose(self, views: Views, choices: Ints, deals: int, seeds: Ints) -> Ints:
+        """Each view's best candidate after at most `deals` deals, in rounds of doubling size."""
+        logits, _ = self.network.predict(rows_of(views), choices)
+        chances = _softmax(logits)
+        cut = np.maximum(np.sort(chances)[:, -self.most_cards], self.least_chance)
+        open_ = (chances >= cut[:, None]) & masks_of(choices).astype(bool)
+        best, tried = best_cards(logits, choices), 0
+        sums, squares = np.zeros((2, len(views), 52))
+        while tried < deals and len(which := np.flatnonzero(open_.sum(axis=1) > 1)):
+            numbers = np.arange(tried, min(deals, max(2 * tried, _FIRST_DEALS)))
+            owners, cards = np.nonzero(open_[which])
+            returns = self.returns(views[which], owners, cards, numbers, seeds[which])
+            # What all cards share on a deal is luck, and would hide their differences.
+            returns -= returns[cards == best[which][owners]][owners]
+            sums[which[owners], cards] += returns.sum(axis=1)
+            squares[which[owners], cards] += np.square(returns).sum(axis=1)
+            tried += len(numbers)
+            merits = np.where(open_, self.merits(sums / tried, logits, tried), -np.inf)[which]
+            best[which] = merits.argmax(axis=1)
+            spread = squares[which].max(axis=1, where=open_[which], initial=0, keepdims=True)
+            lag = merits.max(axis=1, keepdims=True) - merits
+            open_[which] &= lag <= self.doubt * np.sqrt(spread) / tried
+        return best
+
+    def merits(self, means: np.ndarray, logits: Floats, deals: int) -> Floats:
+        """The fewer the deals, the more the policy's own opinion counts."""
+        return means + self.anchor / np.sqrt(deals) * logits
+
+    def returns(self, views: Views, owners: Ints, cards: Ints, deals: Ints, seeds: Ints) -> Floats:
+        """`[try, deal]`: what `cards[try]` earns the seat of `views[owners[try]]`, as a value.
+
+        `owners` rise. A deal follows from its view's seed and its number, and serves all its cards.
+        """
+        returns, rows = np.empty((len(cards), len(deals)), np.float32), rows_of(views)
+        guesses = self.network.guess(rows)
+        group = max(1, _TABLES_AT_ONCE // (len(deals) * np.bincount(owners).max()))
+        for first in range(0, len(views), group):
+            own, tries = (
+                slice(first, first + group),
+                slice(*owners.searchsorted([first, first + group])),
+            )
+            for part in np.array_split(np.arange(len(deals)), -(-len(deals) // 1024)):
+                drawn = np.zeros((len(rows[own]), len(part)), TABLE)
+                draw_deals(rows[own], guesses[own], seeds[own], deals[part], drawn)
+                tables = drawn.take(owners[tries] - first, axis=0).ravel()
+                make_moves(tables, np.arange(len(tables)), cards[tries].repeat(len(part)))
+                found = self._play_out(
+                    tables, views[own], (owners[tries] - first).repeat(len(part))
+                )
+                returns[tries, part] = found.reshape(-1, len(part))
+        return returns
+
+    def _play_out(self, tables: Rows, views: Views, owners: Ints) -> Floats:
+        """The λ-return of each table to the seat of `views[owners[table]]`."""
+        network, seats = self.network, rows_of(views)["seat"][owners]
+        live, seen = np.arange(len(tables)), np.empty(len(tables), VIEW)
+        earned, left = np.zeros(len(tables), np.float32), np.ones(len(tables), np.float32)
+        turns, seating = np.zeros(len(tables), np.int64), np.full((len(tables), MAX_SEATS), CALLER)
+        while True:
+            live, movers, choices, seeds = next_decisions(
+                tables, live, seating, network.alike, seen
+            )
+            if not len(live):
+                break
+            logits, values = network.predict(seen[: len(live)], choices)
+            # Values are trained only at a seat's own turns. In the pass it has seen nothing new.
+            own = movers == seats[live]
+            judged = own & (seen["board"]["phase"][: len(live)] != PASSING)
+            turns[live] += judged
+            going = turns[live] < self.depth
+            weights = left[live] * judged * np.where(going, 1 - self.trust, 1)
+            earned[live] += weights * values
+            left[live] -= weights
+            cards = np.where(
+                own, best_cards(logits, choices), draw_cards(logits, choices, seeds)[0]
+            )
+            cards = cards_to_play(seen, choices, cards, network.alike)
+            live = live[going]
+            make_moves(tables, live, cards[going])
+
+        finals = hand_values(tables)
+        for index in np.flatnonzero(in_mid_match(rows_of(views)) & self.plays_for_match).tolist():
+            which = np.flatnonzero((owners == index) & (left > 0))
+            finals[which] = match_values(tables, which, views[index].rules, _MATCH_SIMULATIONS)
+        return earned + left * finals[np.arange(len(tables)), seats]
+
+
+def _softmax(logits: Floats) -> Floats:
+    weights = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    return weights / weights.sum(axis=-1, keepdims=True)
