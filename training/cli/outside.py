@@ -1,6 +1,7 @@
 """Running users' agents from a command: their output, their dice and their failures."""
 
 import ctypes
+import gc
 import os
 import sys
 import tempfile
@@ -19,6 +20,8 @@ def hosting_agents(seed: int) -> Iterator[None]:
 
     from ..evaluation.dice import seed_generators
 
+    if not gc.get_freeze_count():  # Searching our imports for garbage is slow, above all at exit.
+        gc.freeze()
     seed_generators(seed)
     try:
         with _output_to_standard_error():
