@@ -2,10 +2,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check
-# The oldest versions that we support of the two libraries whose users pin them.
-FLOORS := gymnasium==1.2.2 pettingzoo==1.26.1
 
-.PHONY: train test lint benchmark
+.PHONY: train test lint floors benchmark
 
 train: .venv/installed
 	$(BIN)/hearts train quick
@@ -19,6 +17,12 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# All tests with the oldest version of every dependency. It downloads gigabytes, so CI skips it.
+floors: .venv/floors.txt
+	$(PYTHON) -m venv --clear .venv/oldest
+	.venv/oldest/bin/pip install --quiet --constraint $< --editable '.[dev]'
+	.venv/oldest/bin/pytest --quiet
 
 benchmark: .venv/installed-dev
 	$(BIN)/python -m benchmarks.speed
@@ -34,6 +38,11 @@ $(BIN)/pip:
 	$(INSTALL) --constraint constraints.txt --editable '.[dev]'
 	@touch $@ .venv/installed
 
-.venv/floors: Makefile | $(BIN)/pip
+# Each dependency pinned to its lowest version.
+.venv/floors.txt: pyproject.toml | $(BIN)/pip
+	sed -n 's/^    "\(.*\)>=\(.*\)",.*/\1==\2/p' $< > $@
+
+# The two libraries whose users pin old versions.
+.venv/floors: .venv/floors.txt
 	rm -rf $@
-	$(INSTALL) --no-deps --target $@ $(FLOORS)
+	$(INSTALL) --no-deps --target $@ --constraint $< gymnasium pettingzoo
