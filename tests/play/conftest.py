@@ -60,7 +60,7 @@ def page(browser):
     expect.set_options(timeout=30_000)
     context = browser.new_context(viewport={"width": 1280, "height": 800}, reduced_motion="reduce")
     tab, errors = context.new_page(), []
-    tab.on("pageerror", errors.append)
+    tab.on("pageerror", lambda error: errors.append(error))
     tab.on("console", lambda line: "Security Policy" in line.text and errors.append(line.text))
     yield tab
     context.close()

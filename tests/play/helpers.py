@@ -1,11 +1,16 @@
+import base64
+import gzip
+import json
 import re
 
 import numpy as np
 
-from hearts_env import Game, Rules, card_name
+from hearts_env import Game, Rules, card_name, parse_cards
 from hearts_env.agents.builtin import HeuristicAgent
 from hearts_env.agents.names import resolve
+from training.play.coach import Coach
 from training.play.match import Match
+from training.play.review import Judge, Review
 
 GAMES = [Rules(), Rules("hearts", 3), Rules("olsen", 5), Rules("partnership", 6)]
 SCREENS = [(390, 844), (844, 390), (1366, 650)]
@@ -34,8 +39,29 @@ class FailsInPlay:
         return view.legal[0]
 
 
-def new_match(rules=GAMES[0], agent="heuristic", seed=3):
-    return Match(rules, resolve(agent), seed)
+def new_match(rules=GAMES[0], agent="heuristic", seed=3, deals=2):
+    match = Match(rules, resolve(agent), seed)
+    match.coach = Coach(match.entrant, deals)
+    return match
+
+
+def new_review(record, agent=None, deals=2):
+    entrant, seats = agent and resolve(agent), range(record.rules.players)
+    return Review(record, entrant and Judge(entrant, Coach(entrant, deals), 0, seats))
+
+
+def unpacked(hand):
+    return json.loads(gzip.decompress(base64.b64decode(hand["scenes"])))
+
+
+def position(rules, deal, plays):
+    """A game whose hands are given suit by suit, as "clubs.diamonds.hearts.spades"."""
+    suits = [zip(hand.split("."), "CDHS", strict=True) for hand in deal]
+    hands = [" ".join(rank + suit for ranks, suit in hand for rank in ranks) for hand in suits]
+    game = Game(rules, 0, deal=hands, episode="hand")
+    for card in parse_cards(plays):
+        game.play(card)
+    return game
 
 
 def first_choice(match):

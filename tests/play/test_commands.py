@@ -13,7 +13,7 @@ from hearts_env.records import load_records, save_records
 from training.cli import build_app
 from training.play.terminal import play_in_terminal
 
-from .helpers import finish_hand, played_game
+from .helpers import finish_hand, played_game, unpacked
 
 
 def hearts(*arguments, typed=""):
@@ -80,20 +80,25 @@ def test_out_replaces_a_file_only_when_told_to(games, tmp_path):
         hearts("replay", games, "--out", out, "--force", "--agent", "nobody")
     with pytest.raises(InputError, match="the record itself"):
         hearts("replay", games, "--out", games, "--force")
+    with pytest.raises(InputError, match="give --agent too"):
+        hearts("replay", games, "--out", out, "--force", "--deals", 8)
     assert (out.read_text(), games.read_text()) == ("mine", record_text)
     hearts("replay", games, "--out", out, "--force", "--game", 2)
     data = page_data(out.read_text(encoding="utf-8"))
-    assert (len(data["setting"]["names"]), data["links"]) == (5, [])
+    assert (len(data["setting"]["names"]), len(data["hands"])) == (5, 1) and "key" not in data
 
 
-def test_a_checkpoint_gives_probabilities_and_values(tiny_run, games, tmp_path):
-    hearts("replay", games, "--agent", tiny_run, "--out", tmp_path / "replay.html")
-    scenes = page_data((tmp_path / "replay.html").read_text(encoding="utf-8"))["scenes"]
-    for scene in scenes[:-1]:
+def test_a_checkpoint_gives_probabilities_values_and_prices(tiny_run, games, tmp_path):
+    out = tmp_path / "replay.html"
+    done = hearts("replay", games, "--agent", tiny_run, "--deals", 2, "--out", out)
+    data = page_data(out.read_text(encoding="utf-8"))
+    assert "Pricing each move on 2 deals" in done.stderr and data["judge"]["coach"] == str(tiny_run)
+    for scene in unpacked(data["hands"][0])[:-1]:
         advice = scene["move"]["advice"]
         cards = [card for choice in advice["choices"] for card in choice["cards"]]
         assert sorted(cards) == sorted(scene["hands"][scene["turn"]]["legal"])
         assert sum(choice["share"] for choice in advice["choices"]) == pytest.approx(1, abs=0.01)
+        assert min(choice["cost"] for choice in advice["choices"]) == 0
         assert advice["graded"] and isinstance(advice["value"], float)
     assert "Expected margin" in hearts("play", tiny_run, "--terminal", typed="hint\n").stdout
 
@@ -113,7 +118,7 @@ def test_the_command_serves_until_ctrl_c(name, games):
         try:
             address = re.search(r"http://127\.0\.0\.1:\d+/", process.stdout.readline())[0]
             answer = httpx.get(address + path, trust_env=False, timeout=120)
-            assert answer.status_code == 200 and '"scenes"' in answer.text
+            assert answer.status_code == 200 and '"setting"' in answer.text
             process.send_signal(signal.SIGINT)
             assert process.communicate(timeout=60) == ("", "") and process.returncode == 0
         finally:

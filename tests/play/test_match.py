@@ -47,14 +47,15 @@ def test_a_whole_match_shows_each_last_trick_and_result(rules, tmp_path):
 
 
 @pytest.mark.parametrize("rules", GAMES, ids=str)
-def test_scenes_and_hints_do_not_depend_on_hidden_cards(rules):
+def test_scenes_hints_and_beliefs_do_not_depend_on_hidden_cards(rules):
     match = new_match(rules, "search,effort=2")
     while not match.between_hands:
         real, view, hint = match.game, match.game.view(0), match.hint()
         assert cards_in(json.dumps([match.scenes, hint.to_json()])) <= known_cards(view)
+        beliefs = match.beliefs()
         match.game = Game.sample(view, 1)
         assert scene([match.game.view(0)], 0) == match.scenes[-1]
-        assert match.hint() == hint
+        assert (match.hint(), match.beliefs()) == (hint, beliefs)
         match.game = real
         match.move(first_choice(match))
 

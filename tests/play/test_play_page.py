@@ -23,7 +23,7 @@ from .helpers import (
 )
 
 SEED = 918273645546372819
-ROUTES = {"/", "/state", "/move", "/step", "/hint", "/next", "/record"}
+ROUTES = {"/", "/state", "/move", "/step", "/hint", "/beliefs", "/hand", "/next", "/record"}
 
 
 def sit_down(page, address):
@@ -70,6 +70,7 @@ def test_a_whole_hand_with_a_pass_a_reload_and_double_clicks(page, serving, tmp_
     sit_down(page, address)
     expect(page.locator("#save")).to_be_disabled()
     page.click("#hint")
+    page.click("#beliefs")
     expect(page.locator("#hand .share")).to_have_count(13)
     passed = first_choice(match)
     for number in passed:
@@ -100,6 +101,7 @@ def test_a_whole_hand_with_a_pass_a_reload_and_double_clicks(page, serving, tmp_
     assert refusals and shown(page, ".trick .card") == named(hand.plays[-4:])
     expect(page.locator("#result h2")).to_have_text("Hand 1 is over")
     expect(page.locator("#sheet tfoot td")).to_have_text([str(points) for points in hand.points])
+    expect(page.locator("#verdict")).not_to_contain_text("pricing")
     # The next hand has been dealt by now, and nothing of it may be in the answer or the record.
     assert '"hand_number":1' not in "".join(text for _, text, _ in answers)
     with page.expect_download() as download:
@@ -111,7 +113,8 @@ def test_a_whole_hand_with_a_pass_a_reload_and_double_clicks(page, serving, tmp_
     assert {path for path, _, _ in answers} == ROUTES
     for path, text, known in answers:
         assert str(SEED) not in text
-        assert path == "/" or cards_in(text) <= known
+        assert path in ("/", "/hand") or cards_in(text) <= known
+        assert path != "/hand" or len(known) == 52
     assert all(url.removeprefix("blob:").startswith(address) for url in requests)
 
 
@@ -149,7 +152,7 @@ def test_by_keyboard_at_phone_width(page, serving, rules):
     sit_down(page, serving(play_app(match)))
 
     def check_layout():
-        assert page.evaluate("document.documentElement.scrollWidth") == 360
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360
         assert page.evaluate(
             """() => [...document.querySelectorAll(".trick .card, #hand .card")].every((card) => {
                 const { left, right, top } = card.getBoundingClientRect();

@@ -1,3 +1,4 @@
+import json
 import socket
 from concurrent.futures import ThreadPoolExecutor
 
@@ -9,7 +10,15 @@ from training.play.play_app import play_app
 from training.play.scenes import named
 from training.play.server import listen
 
-from .helpers import FailsInPlay, cards_in, first_choice, known_cards, new_match
+from .helpers import (
+    FailsInPlay,
+    cards_in,
+    finish_hand,
+    first_choice,
+    known_cards,
+    new_match,
+    unpacked,
+)
 
 
 @pytest.fixture
@@ -41,7 +50,7 @@ def test_other_hosts_and_origins_are_refused(connect):
         ({"Sec-Fetch-Site": "cross-site"}, 403),
         ({"Sec-Fetch-Site": "same-site", "Sec-Fetch-Dest": "iframe"}, 403),
     ]:
-        for path in ("/", "/state", "/record"):
+        for path in ("/", "/state", "/record", "/review", "/hand"):
             assert client.get(path, headers=headers).status_code == status
         assert client.post("/move", json=move, headers=headers).status_code == status
     assert match.game.view(0) == before
@@ -87,6 +96,21 @@ def test_bad_requests_are_refused_and_spend_no_ticket(connect):
     assert client.post("/next", json=move).status_code == 422
     assert client.get("/record").status_code == 409
     assert client.post("/move", json=move).status_code == 200
+
+
+def test_a_review_never_holds_the_hand_in_play(connect):
+    match = new_match()
+    client = connect(match)
+    assert client.get("/review").is_redirect and client.get("/state").json()["review"] is None
+    finish_hand(match)
+    key = client.get("/state").json()["review"]["key"]
+    before = [client.get(path).text for path in ("/review", f"/hand?key={key}&index=0&judged")]
+    match.go_on()
+    match.move(first_choice(match))
+    assert [client.get(path).text for path in ("/review", f"/hand?key={key}&index=0")] == before
+    assert {scene["hand_number"] for scene in unpacked(json.loads(before[1]))} == {0}
+    for query in (f"key={key}&index=1", f"key={key}&index=-1", f"key={key}", "key=x&index=0"):
+        assert client.get(f"/hand?{query}&judged").status_code == 404
 
 
 def test_a_failure_reaches_the_terminal_and_its_cards_do_not_reach_the_page(connect, capsys):

@@ -30,6 +30,7 @@ def test_no_run_of_presses_loses_a_finished_match(page, serving):
     finish_hand(match)
     finished = match.record()
     sit_down(page, serving(play_app(match)))
+    expect(page.locator("#go")).not_to_be_focused()
     page.focus("#go")
     for _ in range(5):
         page.keyboard.press("Enter")
@@ -107,7 +108,7 @@ def test_a_team_s_points_are_labelled_and_the_result_is_announced(page, serving)
     ours, theirs, *_ = match.game.scores
     sit_down(page, serving(play_app(match)))
     expect(page.locator("[data-seat='2'] .tally b")).to_contain_text(f"Team A: {ours} point")
-    expect(page.locator("[data-seat='2'] .tally span")).to_contain_text("own trick")
+    expect(page.locator("[data-seat='2'] .tally > span")).to_contain_text("own trick")
     expect(page.locator("#sheet thead th")).to_have_text(["Hand", "Team AYou, N", "Team BW, E"])
     expect(page.locator("#sheet tfoot td")).to_have_text([str(ours), str(theirs)])
     expect(page.get_by_role("status").filter(has_text="Hand 1 is over")).to_have_count(1)

@@ -51,7 +51,7 @@ def test_any_text_gives_cards_or_a_message(text):
 
 
 def test_a_whole_match_is_played_and_saved(monkeypatch, tmp_path, capsys):
-    match, path = new_match(Rules(rounds=2), Graded()), tmp_path / "my game.jsonl"
+    match, path = new_match(Rules(rounds=2), Graded(), deals=16), tmp_path / "my game.jsonl"
     (tmp_path / "notes.txt").write_text("mine")
     said = []
 
@@ -67,12 +67,15 @@ def test_a_whole_match_is_played_and_saved(monkeypatch, tmp_path, capsys):
             assert cards_in(letters) <= known_cards(match.game.view(0))
             choice = first_choice(match)
             yield "" if len(match.game.legal) == 1 else card_names(choice).lower()
-        yield from ("", f"save {tmp_path / 'notes.txt'}", f"save {path}")
+        yield from ("", "review", f"save {tmp_path / 'notes.txt'}", f"save {path}")
 
     type_lines(monkeypatch, match, lines())
     text = "".join(said) + capsys.readouterr().out
     for phrase in ("nothing to save", "cannot read", "margin in this hand: +1.5", "West", "won."):
         assert phrase in text
+    costs = [[move["cost"] for move in match.review().hand(n)["mistakes"]] for n in (0, 1)]
+    assert text.count("Better: ") == len(costs[1])
+    assert f"gave away about {sum(costs[0] + costs[1]) / 2:.1f} points a hand" in text
     assert "exists already" in text and (tmp_path / "notes.txt").read_text() == "mine"
     assert load_records(path) == [match.record()] and len(match.record().hands) == 2
 

@@ -1,13 +1,19 @@
 """`hearts replay`."""
 
+import sys
+from contextlib import ExitStack
+from functools import lru_cache
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from . import options
 from .outside import hosting_agents
 from .play import NoBrowser, Port, note_unfamiliar_game
+
+if TYPE_CHECKING:
+    from ..play.review import Review
 
 
 def command(
@@ -26,34 +32,75 @@ def command(
     force: Annotated[bool, typer.Option("--force", help="Let --out replace a file.")] = False,
     port: Port = 0,
     no_browser: NoBrowser = False,
-    seed: Annotated[int, typer.Option(metavar="S", help="For an agent that draws at random.")] = 0,
+    seed: Annotated[
+        int, typer.Option(metavar="S", help="For the prices, and an agent that draws at random.")
+    ] = 0,
     allow: options.Allow = None,
+    deals: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N",
+            min=2,
+            max=10_000,
+            help="How many possible deals each move is priced on.",
+            show_default="64, or fewer for a long game with --out",
+        ),
+    ] = None,
 ) -> None:
-    """Step through a saved game, and see where an agent would have played otherwise."""
-    from hearts_env import InputError
+    """Step through a saved game, and see what each move cost."""
+    from hearts_env import InputError, Record
     from hearts_env.agents.names import resolve
     from hearts_env.atomic import replacing_text
     from hearts_env.checks import checked_seed
-    from hearts_env.records import pick_game
 
-    from ..play.saved_games import replay_app, replay_page
+    from ..play.coach import DEALS, Coach, deals_for_file
+    from ..play.page import page
+    from ..play.replay_app import replay_app
+    from ..play.review import Judge, Review
+    from ..play.saved_games import KEPT_GAMES, SavedGames
     from ..play.server import listen, serve
 
-    record, games = pick_game(file, game)
+    saved = SavedGames(file)
+    record = saved.pick(game)
+    if deals and agent is None:
+        raise InputError("--deals is for the prices of an agent: give --agent too")
     if out and out.is_file():
         if out.samefile(file):
             raise InputError(f"--out {out} is the record itself: give another name")
         if not force:
             raise InputError(f"{out} exists already: give another name, or --force to replace it")
-    with hosting_agents(checked_seed(seed)):
-        entrant = None if agent is None else resolve(agent, allow or ())
-        if entrant:
-            note_unfamiliar_game(entrant, record.rules)
-        page = replay_page(record, game, games, entrant, seed, linked=out is None)
+    deals = deals or (deals_for_file(len(record.hands)) if out else DEALS)
+
+    @lru_cache(KEPT_GAMES)
+    def review_of(record: Record) -> Review:
+        if entrant is None or coach is None:
+            return Review(record)
+        return Review(record, Judge(entrant, coach, seed, range(record.rules.players)))
+
+    # The port is taken and the file opened first, so that no work is lost if either fails.
+    with ExitStack() as stack:
+        written = stack.enter_context(replacing_text(out)) if out else None
+        listener = None if out else stack.enter_context(listen(port))
+        with hosting_agents(checked_seed(seed)):
+            entrant = None if agent is None else resolve(agent, allow or ())
+            coach = None if entrant is None else Coach(entrant, deals, seed)
+            if entrant:
+                note_unfamiliar_game(entrant, record.rules)
+            review = review_of(record)
+            # A served page asks for the other hands itself.
+            hands = _work_through(review, len(record.hands) if out else 1)
+        if written:
+            where = {"game": game, "games": saved.count, "hands": hands}
+            written.write(page("replay", review.outline() | where))
+        elif listener:
+            serve(replay_app(saved, game, review_of), listener, open_browser=not no_browser)
     if out:
-        with replacing_text(out) as written:
-            written.write(page)
-        typer.echo(f"Wrote game {game} of {games} to {out}.", err=True)
-    else:
-        with listen(port) as listener:
-            serve(replay_app(file, page, entrant, seed), listener, open_browser=not no_browser)
+        typer.echo(f"Wrote game {game} of {saved.count} to {out}.", err=True)
+
+
+def _work_through(review: "Review", hands: int) -> list[dict[str, Any]]:
+    if not review.judge:
+        return [review.hand(index) for index in range(hands)]
+    label = f"Pricing each move on {review.judge.coach.deals} deals, hand by hand"
+    with typer.progressbar(range(hands), label=label, show_pos=True, file=sys.stderr) as indices:
+        return [review.hand(index) for index in indices]

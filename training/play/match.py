@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from hearts_env import AgentError, Game, IllegalMoveError, InputError, Record, Rules
 from hearts_env.agents.names import Entrant
 
 from .bot import Advice, Bot
+from .coach import Coach
+from .review import Judge, Review
 from .scenes import Json, closing_scene, scene, score_sheet, setting
 
 PERSON = 0
@@ -23,6 +26,7 @@ class Match:
     """
 
     game: Game
+    _review: Review | None
 
     def __init__(self, rules: Rules, entrant: Entrant, seed: int) -> None:
         self.rules, self.entrant = rules, entrant
@@ -46,6 +50,10 @@ class Match:
     @property
     def waits_for_agent(self) -> bool:
         return not self.failure and self.scenes[-1]["turn"] not in (PERSON, None)
+
+    @cached_property
+    def coach(self) -> Coach:
+        return Coach(self.entrant)
 
     @property
     def sheet(self) -> list[Json]:
@@ -82,6 +90,20 @@ class Match:
         adviser = self._bot(PERSON) if self.entrant.make else self._bots[PERSON]
         return adviser.advise(self._after(chosen).view(PERSON))
 
+    def beliefs(self) -> list[list[int]]:
+        self._cards_wanted()
+        return self.coach.beliefs(self.game.view(PERSON))
+
+    def review(self) -> Review:
+        """The coach's opinion of the person's moves in the finished hands."""
+        record = self.record()
+        if self._review is None:
+            judge = Judge(self.coach.entrant, self.coach, 0, [PERSON])
+            self._review = Review(record, judge, self.setting)
+        elif self._review.record != record:
+            self._review.follow(record)
+        return self._review
+
     def record(self) -> Record:
         """The finished hands only: a record shows everyone's cards."""
         if not self.game.history:
@@ -99,6 +121,7 @@ class Match:
         self.number, self._finished = number, 0
         self._bots = [self._bot(seat) for seat in range(self.rules.players)]
         self.game = game
+        self._review = None
 
     def _bot(self, seat: int) -> Bot:
         return Bot(self.entrant, self._seed, f"match {self.number}, seat {seat}")

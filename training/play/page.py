@@ -8,19 +8,24 @@ from string import Template
 
 from .scenes import Json
 
-_SHARED_SCRIPTS = ("dom.js", "cards.js", "words.js", "table.js", "sheet.js")
+_TABLE_SCRIPTS = ("dom", "cards", "words", "table", "sheet", "coach")
+_SCRIPTS = {
+    "play": (*_TABLE_SCRIPTS, "review", "play"),
+    "replay": (*_TABLE_SCRIPTS, "games", "hands", "replay"),
+    "fault": ("dom", "games", "fault"),
+}
 
 
 def page(kind: str, data: Json | None = None) -> str:
-    """The "play" or the "replay" page, with `data` for its script to read."""
-    style = _read("cards.css") + _read("table.css") + _read("page.css")
-    script = "\n".join(map(_read, (*_SHARED_SCRIPTS, f"{kind}.js")))
+    """One kind of page, with `data` for its script to read."""
+    style = "".join(_read(f"{name}.css") for name in ("cards", "table", "page", "coach"))
+    script = "\n".join(_read(f"{name}.js") for name in _SCRIPTS[kind])
     policy = (
         f"default-src 'none'; script-src {_digest(script)}; style-src {_digest(style)}; "
-        "img-src data:; base-uri 'none'; form-action 'none'"
+        "connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'"
     )
     return Template(_read("page.html")).substitute(
-        policy=policy + ("; connect-src 'self'" if kind == "play" else ""),
+        policy=policy,
         style=style,
         body=_read(f"{kind}.html"),
         # With no "<" left, no name can end the element that holds the data.

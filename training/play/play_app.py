@@ -6,12 +6,13 @@ No handler waits between reading the match and changing it, so requests cannot i
 import secrets
 import sys
 from collections.abc import Callable
+from weakref import WeakValueDictionary
 
 from pydantic import BaseModel, ValidationError
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, JSONResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 from starlette.routing import Route
 
 from hearts_env import AgentError, InputError, card_name, parse_card
@@ -19,6 +20,8 @@ from hearts_env.records import record_to_json
 
 from .match import Match
 from .page import page
+from .replay_app import hand_route
+from .review import Review
 from .scenes import Json
 from .server import guarded_app
 from .words import printable
@@ -41,10 +44,13 @@ def play_app(match: Match) -> Starlette:
             Route("/", HTMLResponse(page("play")), methods=["GET"]),
             Route("/state", table.state),
             Route("/record", table.record),
+            Route("/review", table.review),
+            hand_route(table.reviews),
             Route("/move", table.move, methods=["POST"]),
             Route("/step", table.step, methods=["POST"]),
             Route("/next", table.go_on, methods=["POST"]),
             Route("/hint", table.hint, methods=["POST"]),
+            Route("/beliefs", table.beliefs, methods=["POST"]),
         ]
     )
 
@@ -52,6 +58,7 @@ def play_app(match: Match) -> Starlette:
 class _Table:
     def __init__(self, match: Match) -> None:
         self._match = match
+        self.reviews = WeakValueDictionary[str, Review]()
         # Good for one change, so that a repeated request or an old tab cannot make another.
         self._ticket = secrets.token_hex(8)
 
@@ -66,6 +73,12 @@ class _Table:
         self._match.mark_saved()
         headers = {"Content-Disposition": 'attachment; filename="hearts-game.jsonl"'}
         return Response(line + "\n", headers=headers, media_type="application/jsonl")
+
+    async def review(self, request: Request) -> Response:
+        if not self._match.game.history:
+            return RedirectResponse(".")
+        review = self._review()
+        return HTMLResponse(page("replay", review.outline() | {"key": review.key, "table": "."}))
 
     async def move(self, request: Request) -> Response:
         return await self._change(request, self._match.move)
@@ -82,6 +95,12 @@ class _Table:
             ranked = sorted(advice.shares.items(), key=lambda item: -item[1])
             shares = {card_name(card): round(share, 4) for card, share in ranked}
             return advice.to_json() | {"shares": shares}
+
+        return await self._act(request, answer)
+
+    async def beliefs(self, request: Request) -> Response:
+        def answer(cards: list[int], stepwise: bool) -> Json:
+            return {"coach": self._match.coach.entrant.name, "beliefs": self._match.beliefs()}
 
         return await self._act(request, answer)
 
@@ -110,8 +129,15 @@ class _Table:
             _report(error)
             return JSONResponse({"error": _AGENT_FAILED}, 502)
 
+    def _review(self) -> Review:
+        review = self._match.review()
+        self.reviews[review.key] = review
+        return review
+
     def _state(self, scenes: list[Json]) -> Json:
+        review = self._review() if self._match.between_hands else None
         return {
+            "review": review and {"key": review.key, **review.outline()["judge"]},
             "ticket": self._ticket,
             "agent": printable(self._match.entrant.name),
             "setting": self._match.setting,

@@ -1,64 +1,139 @@
-"""A saved game as the scenes of a replay, with an agent's opinion of each move."""
+"""A record's hands as the scenes of a replay, with the opinions of an agent and its coach."""
 
-from collections.abc import Collection, Iterator, Sequence
-from itertools import islice
+import base64
+import gzip
+import json
+import secrets
+import threading
+from collections.abc import Collection
+from itertools import accumulate
 
-from hearts_env import Game, HandRecord, Record, SeatView, card_name
+from hearts_env import Game, HandRecord, Record, SeatView, card_name, parse_card
 from hearts_env.agents.names import Entrant
 from hearts_env.records import replay
 
-from .bot import Advice, Bot
+from .bot import Bot
+from .coach import Coach, cheapest, mistake, price_to_json
 from .scenes import Json, closing_scene, scene, score_sheet, setting
 
-
-def review(record: Record, entrant: Entrant | None = None, seed: int = 0) -> Json:
-    """All that the replay page shows. A scene before a move has that `move`."""
-    rules, seats = record.rules, range(record.rules.players)
-    bots = [Bot(entrant, seed, f"seat {seat}") for seat in seats] if entrant else []
-    names, initials = [f"Seat {seat}" for seat in seats], [str(seat) for seat in seats]
-    positions = replay(record)
-    scenes: list[Json] = []
-    for hand in record.hands:
-        game, *_ = islice(positions, max(len(hand.moves), 1))
-        scenes.extend(_hand_scenes(game, hand, bots))
-    return {
-        "setting": setting(rules, names, initials) | {"occupants": list(record.names)},
-        "sheet": score_sheet(rules, record.hands, record.start_hand_number),
-        "agent": entrant.name if entrant else None,
-        "scenes": scenes,
-    }
+# Reviews share their agent, and a server may ask for several at once.
+_ONE_AT_A_TIME = threading.RLock()
 
 
-def disagreement(advice: Advice, card: int) -> Json:
-    """How much more probability the agent gives its favourite choice than that of `card`."""
-    choices = advice.choices
-    favourite = next(iter(choices))
-    gap = choices[favourite] - next(share for cards, share in choices.items() if card in cards)
-    return {"favourite": card_name(favourite[0]), "gap": round(gap, 4)}
+class Judge:
+    """Gives opinions on the moves of `seats`, each from that seat's own view."""
+
+    def __init__(self, agent: Entrant, coach: Coach, seed: int, seats: Collection[int]) -> None:
+        self.agent, self.coach, self.seats = agent, coach, seats
+        self._seed = seed
+        self._bots: dict[int, Bot] = {}
+
+    def opinion(self, view: SeatView, played: Collection[int]) -> tuple[int, Json]:
+        """`played` is one card, or the rest of a pass, of which the cheapest is taken first."""
+        if view.seat not in self._bots:
+            self._bots[view.seat] = Bot(self.agent, self._seed, f"seat {view.seat}")
+        advice, priced = self._bots[view.seat].advise(view).to_json(), self.coach.prices(view)
+        card = cheapest(priced, played)
+        for choice in advice["choices"]:
+            choice |= price_to_json(priced[parse_card(choice["cards"][0])])
+        return card, {
+            "advice": advice,
+            "differs": set(map(card_name, played)).isdisjoint(advice["choices"][0]["cards"]),
+            "mistake": mistake(view, priced, card),
+            "beliefs": self.coach.beliefs(view),
+        }
 
 
-def _hand_scenes(game: Game, hand: HandRecord, bots: Sequence[Bot]) -> Iterator[Json]:
-    seats, finished = range(game.rules.players), len(game.history)
-    for _ in hand.moves:
-        view = game.view()
-        candidates = _next_cards(view, hand)
-        if bots:
-            advice = bots[view.seat].advise(view)
-            # A record keeps no order within a pass, so take the one that the agent likes best.
-            card = max(candidates, key=advice.shares.__getitem__)
-            opinion = {"advice": advice.to_json(), **disagreement(advice, card)}
-        else:
-            card, opinion = min(candidates), {}
-        move = {"card": card_name(card), **opinion}
-        yield scene([game.view(seat) for seat in seats], finished) | {"move": move}
-        game.play(card)
+class Review:
+    """Works out each hand only when it is asked for, since judging one takes seconds."""
+
+    def __init__(
+        self, record: Record, judge: Judge | None = None, seating: Json | None = None
+    ) -> None:
+        self.key = secrets.token_hex(8)  # By which an open page asks a server for more hands.
+        self.judge, self._judged = judge, dict[int, Json]()
+        names = [f"Seat {seat}" for seat in range(record.rules.players)]
+        self._setting = seating or (
+            setting(record.rules, names, names, record.episode) | {"occupants": record.names}
+        )
+        self.follow(record)
+
+    def follow(self, record: Record) -> None:
+        """Take the record of the same game, now that it has gone on."""
+        starts = {0, *accumulate(len(hand.moves) for hand in record.hands)}
+        self._starts = [game for at, game in enumerate(replay(record)) if at in starts]
+        self.record = record
+
+    def outline(self) -> Json:
+        """What the replay page needs before it has any hand."""
+        record, judge = self.record, self.judge
+        return {
+            "setting": self._setting,
+            "sheet": score_sheet(record.rules, record.hands, record.start_hand_number),
+            "first_hand_number": record.start_hand_number,
+            "lengths": [len(hand.moves) + 1 for hand in record.hands],
+            "judge": judge
+            and {
+                "agent": judge.agent.name,
+                "coach": judge.coach.entrant.name,
+                "deals": judge.coach.deals,
+                "seats": list(judge.seats),
+            },
+        }
+
+    def hand(self, index: int, judged: bool = True) -> Json:
+        """A hand's packed `scenes`. Once judged, also its `mistakes` and `differences`."""
+        if not (self.judge and judged):
+            return self._judged.get(index) or {"scenes": _packed(self._scenes(index, None))}
+        with _ONE_AT_A_TIME:
+            # An agent with a memory must see the hands in order.
+            for due in range(0 if self.judge.agent.make else index, index + 1):
+                if due not in self._judged:
+                    self._judged[due] = _summed_up(self._scenes(due, self.judge))
+        return self._judged[index]
+
+    def _scenes(self, index: int, judge: Judge | None) -> list[Json]:
+        """A scene before each move, which has that `move`, and one after the last."""
+        game, hand = self._starts[index].copy(), self.record.hands[index]
+        seats, scenes = range(game.rules.players), []
+        for _ in hand.moves:
+            views = [game.view(seat) for seat in seats]
+            view = next(view for view in views if view.legal)
+            played = _next_cards(view, hand)
+            card, opinion = min(played), dict[str, object]()
+            if judge and view.seat in judge.seats:
+                card, opinion = judge.opinion(view, played)
+            scenes.append(scene(views, index) | {"move": {"card": card_name(card), **opinion}})
+            game.play(card)
+        return [*scenes, _last_scene(game, hand, index)]
+
+
+def _last_scene(game: Game, hand: HandRecord, index: int) -> Json:
+    seats = range(game.rules.players)
     if hand.points is None:
-        yield scene([game.view(seat) for seat in seats], finished)
-    else:
-        yield closing_scene(game, seats)
+        return scene([game.view(seat) for seat in seats], index)
+    return closing_scene(game, seats)
 
 
 def _next_cards(view: SeatView, hand: HandRecord) -> Collection[int]:
+    """A record keeps no order within a pass, so any card that is left of it may be next."""
     if view.passing:
         return [card for card in hand.passes[view.seat] if card not in view.passed]
     return [hand.plays[len(view.plays)]]
+
+
+def _summed_up(scenes: list[Json]) -> Json:
+    mistakes, differences = [], []
+    for at, shown in enumerate(scenes[:-1]):
+        move, where = shown["move"], {"at": at, "seat": shown["turn"]}
+        if move.get("mistake"):
+            mistakes.append(where | move["mistake"])
+        if move.get("differs"):
+            differences.append(where)
+    return {"scenes": _packed(scenes), "mistakes": mistakes, "differences": differences}
+
+
+def _packed(scenes: list[Json]) -> str:
+    """Scenes repeat each other, so they shrink twentyfold. The page unpacks a hand at a time."""
+    text = json.dumps(scenes, separators=(",", ":"))
+    return base64.b64encode(gzip.compress(text.encode(), mtime=0)).decode()

@@ -1,44 +1,33 @@
-"""One game of a record file, as a replay page."""
+"""The games of a record file, which may be replaced while it is being served."""
 
+from functools import lru_cache
 from pathlib import Path
 
-from starlette.applications import Starlette
-from starlette.requests import Request
-from starlette.responses import HTMLResponse, PlainTextResponse, Response
-from starlette.routing import Route
-
-from hearts_env import AgentError, InputError, Record
-from hearts_env.agents.names import Entrant
+from hearts_env import Record
 from hearts_env.records import pick_game
 
-from .page import page
-from .review import review
-from .server import guarded_app
-from .words import printable
+KEPT_GAMES = 16
 
 
-def replay_page(
-    record: Record, number: int, games: int, entrant: Entrant | None, seed: int, linked: bool
-) -> str:
-    """`linked` adds links to the neighbouring games, which only a server can follow."""
-    neighbours = {"‹ Previous game": number - 1, "Next game ›": number + 1} if linked else {}
-    links = [{"text": t, "href": f"?game={n}"} for t, n in neighbours.items() if 1 <= n <= games]
-    where = {"game": number, "games": games, "links": links}
-    return page("replay", review(record, entrant, seed) | where)
+class SavedGames:
+    """Gives the games that the file holds now, and never one that it held before."""
 
+    def __init__(self, path: Path) -> None:
+        self.count = 0  # Of the games, when the file was last read.
+        self._path = path.absolute()  # An agent may change the working folder.
+        self._first_stamp = self._stamp()
+        self._read = lru_cache(KEPT_GAMES)(lambda number, stamp: pick_game(self._path, number))
 
-def replay_app(path: Path, first_page: str, entrant: Entrant | None, seed: int) -> Starlette:
-    async def show_game(request: Request) -> Response:
-        asked = request.query_params.get("game")
-        if asked is None:
-            return HTMLResponse(first_page)
-        try:
-            if not (asked.isdecimal() and len(asked) < 10):
-                raise InputError("game must be a number")
-            record, games = pick_game(path, int(asked))
-            return HTMLResponse(replay_page(record, int(asked), games, entrant, seed, linked=True))
-        except (InputError, AgentError) as error:
-            status = 404 if isinstance(error, InputError) else 502
-            return PlainTextResponse(printable(str(error)), status)
+    @property
+    def changed(self) -> bool:
+        return self._stamp() != self._first_stamp
 
-    return guarded_app([Route("/", show_game)])
+    def pick(self, number: int) -> Record:
+        record, self.count = self._read(number, self._stamp())
+        return record
+
+    def _stamp(self) -> tuple[int, ...]:
+        if not self._path.is_file():  # It is gone, or it is a pipe, which is read only once.
+            return ()
+        status = self._path.stat()
+        return status.st_ino, status.st_size, status.st_mtime_ns

@@ -12,6 +12,7 @@ from hearts_env.scene import Scene, Seat, Trick
 from hearts_env.view import board_of
 
 Json: TypeAlias = dict[str, Any]
+_LENGTHS = ("target", "rounds")
 
 
 def named(cards: Iterable[int]) -> list[str]:
@@ -23,9 +24,10 @@ def setting(
 ) -> Json:
     """What stays the same through a match."""
     length = f"to {rules.target} points" if rules.target else f"{rules.rounds}-hand match"
-    usual_length = Rules(**rules.to_dict() | {"target": None, "rounds": None})
+    options = {key: value for key, value in rules.changes().items() if key not in _LENGTHS}
+    game = Rules(rules.variant, rules.players, **options)
     return {
-        "title": f"{usual_length}, {length if episode == 'match' else 'one hand'}",
+        "title": f"{game}, {length if episode == 'match' else 'one hand'}",
         "names": list(names),
         "initials": list(initials),
         "sides": rules.sides,

@@ -20,6 +20,7 @@ HELP = """\
 Type a card as qs, 10h or queen of spades, and all the cards of a pass on one line.
 Enter alone plays your only legal card. Other commands:
   hint         what the agent would do in your seat
+  review       your costliest moves of the last hand
   score        the score sheet
   save [FILE]  write the finished hands as a record
   quit         leave; so do Ctrl-C and Ctrl-D"""
@@ -65,9 +66,9 @@ class _Terminal:
     def _prompt(self) -> str:
         match = self._match
         if match.game.over:
-            return "Type save or quit> "
+            return "Type review, save or quit> "
         if match.between_hands:
-            return "Enter for the next hand> "
+            return "Enter for the next hand, or type review> "
         if match.scenes[-1]["passing"]:
             target = self._names[match.scenes[-1]["pass_offset"]]
             return f"Pass {match.rules.pass_count} to {target}> "
@@ -85,6 +86,8 @@ class _Terminal:
                 self._tell_sheet()
             case "hint":
                 self._tell_hint(rest)
+            case "review":
+                self._tell_review()
             case "save":
                 self._save(rest.strip().strip("'\"") or "hearts-game.jsonl")
             case _ if not self._match.game.over:
@@ -170,6 +173,23 @@ class _Terminal:
         typer.echo(", ".join(f"{cards} {share:.0%}" for cards, share in choices))
         if advice.value is not None:
             typer.echo(f"Expected margin in this hand: {advice.value:+.1f}")
+
+    def _tell_review(self) -> None:
+        match, review = self._match, self._match.review()
+        hands = len(review.record.hands)
+        typer.echo(f"{printable(match.coach.entrant.name)} is pricing your moves...")
+        mistakes = review.hand(hands - 1)["mistakes"]
+        for move in sorted(mistakes, key=lambda move: -move["cost"]):
+            when = f"Trick {move['trick']}" if move["trick"] else "The pass"
+            typer.echo(
+                f"  {when}: {self._cards([move['card']])} cost {move['cost']:.1f} "
+                f"+/- {move['error']:.1f} points. Better: {self._choice(move['better'])}"
+            )
+        if not mistakes:
+            typer.echo(f"It found no clear mistake in hand {hands}.")
+        if match.game.over:
+            costs = [move["cost"] for n in range(hands) for move in review.hand(n)["mistakes"]]
+            typer.echo(f"In this match you gave away about {sum(costs) / hands:.1f} points a hand.")
 
     def _choice(self, alike: Iterable[str]) -> str:
         return " or ".join(self._cards([card]) for card in alike)

@@ -29,6 +29,7 @@ function show(id, ...children) {
   if (!node.isEqualNode(wanted)) node.replaceChildren(...wanted.childNodes);
 }
 
+const reveal = (element) => element.scrollIntoView({ block: "nearest" });
 const quiet = (...text) => html("p", { class: "quiet" }, ...text);
 
 /** Whether a key press is the page's to handle, and not the browser's, a field's or a dialog's. */

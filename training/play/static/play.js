@@ -15,6 +15,8 @@ let busy = true;
 let chosen = []; // For the pass.
 let hinting = kept.hinting ?? false;
 let advice = null;
+let believing = kept.believing ?? false;
+let beliefs = null;
 let complaint = "";
 let cursor = null; // The card that the keyboard is on. After a move it is on none.
 
@@ -43,6 +45,7 @@ async function accept(answer) {
     chosen = !state && answer.ticket === kept.ticket ? kept.chosen : [];
     if (!state) [cursor] = sortedForHand(answer.scenes[0].hands[ME].legal);
     [state, advice] = [answer, null];
+    if (state.review || !believing) beliefs = null;
   }
   scene = state?.scenes.at(-1);
   return Boolean(answer.scenes);
@@ -66,8 +69,23 @@ async function follow(answering) {
   }
   setBusy(false);
   draw();
-  if (scene.turn === null) byId("go").focus({ preventScroll: true });
-  if (accepted) await advise();
+  if (scene.turn === null) {
+    const { ticket } = state;
+    byId(scene.over ? "open-review" : "go").focus({ preventScroll: true });
+    drawReview(state.review, scene, () => state.ticket === ticket);
+  } else if (accepted) {
+    await Promise.all([advise(), guess()]);
+  }
+}
+
+async function guess() {
+  if (!believing || !myTurn()) return;
+  const { ticket } = state;
+  const answer = await post("beliefs");
+  if (ticket !== state.ticket || answer.status === 409) return;
+  if (answer.error) complaint = answer.error;
+  else beliefs = answer;
+  draw();
 }
 
 async function advise() {
@@ -142,6 +160,14 @@ function toggleHint() {
   advise();
 }
 
+async function toggleBeliefs() {
+  if (!scene) return;
+  believing = !believing;
+  draw();
+  await guess();
+  reveal(byId("beliefs-panel"));
+}
+
 /** The engine's messages name cards as in "QS". */
 function withChips(message) {
   return message.split(/\b([2-9TJQKA][CDHS])\b/).map((part, index) => (index % 2 ? chip(part) : part));
@@ -168,7 +194,8 @@ function news() {
 function draw() {
   const { setting, sheet } = state;
   const focused = document.activeElement;
-  sessionStorage.setItem("table", JSON.stringify({ ticket: state.ticket, chosen, hinting }));
+  const pace = `#pace=${byId("pace").selectedOptions[0].text}`;
+  sessionStorage.setItem("table", JSON.stringify({ ticket: state.ticket, chosen, hinting, believing, pace }));
   show("title", `${setting.title}, against `, html("bdi", {}, state.agent));
   // Only a card that has just been played slides in, not one that is merely drawn again.
   const cardsPlayed = setting.names.length * sum(scene.seats.map((seat) => seat.tricks)) + scene.trick.length;
@@ -181,6 +208,9 @@ function draw() {
   show("status", news());
   byId("status").classList.toggle("complaint", Boolean(complaint || state.failure));
   show("advice", advice ? adviceView(advice) : quiet("Shown when you have a card to choose."));
+  show("beliefs-title", "Hidden cards", beliefs && [", as guessed by ", html("bdi", {}, beliefs.coach)]);
+  show("beliefs-body", beliefs ? beliefsView(setting, ME, beliefs.beliefs) : quiet("Shown when it is your turn."));
+  if (scene.turn !== null) show("verdict");
   drawControls();
   placeFocus(focused);
 }
@@ -189,8 +219,11 @@ function drawControls() {
   const { setting } = state;
   byId("advice-panel").hidden = !hinting || scene.turn === null;
   byId("hint").setAttribute("aria-pressed", hinting);
-  byId("hint").hidden = scene.turn === null;
-  byId("save").disabled = scene.finished === 0;
+  byId("beliefs-panel").hidden = !believing || scene.turn === null;
+  byId("beliefs").setAttribute("aria-pressed", believing);
+  byId("hint").hidden = byId("beliefs").hidden = scene.turn === null;
+  byId("open-review").hidden = scene.turn !== null;
+  byId("save").disabled = byId("finished").hidden = scene.finished === 0;
   byId("unsaved").hidden = byId("save-first").hidden = !state.unsaved;
 
   const go = byId("go");
@@ -230,14 +263,18 @@ addEventListener("keydown", (event) => {
     event.preventDefault();
     moveCursor(step);
   }
-  if (event.key.toLowerCase() === "h" && !event.repeat) toggleHint();
+  const button = byId({ h: "hint", b: "beliefs", r: "open-review" }[event.key.toLowerCase()]);
+  if (button && !button.hidden && !event.repeat) button.click();
 });
 byId("go").addEventListener("click", goOn);
 byId("hint").addEventListener("click", toggleHint);
+byId("beliefs").addEventListener("click", toggleBeliefs);
+byId("open-review").addEventListener("click", () => busy || byId("review").showModal());
+byId("close-review").addEventListener("click", () => byId("review").close());
 byId("save").addEventListener("click", save);
 byId("stay").addEventListener("click", () => byId("leaving").close());
 byId("save-first").addEventListener("click", async () => (await save()) && newMatch());
 byId("new-match").addEventListener("click", newMatch);
 byId("pace").addEventListener("change", (event) => history.replaceState(null, "", `#pace=${event.target.selectedOptions[0].text}`));
-for (const option of byId("pace").options) option.selected ||= location.hash === `#pace=${option.text}`;
+for (const option of byId("pace").options) option.selected ||= (location.hash || kept.pace) === `#pace=${option.text}`;
 follow(ask("state"));

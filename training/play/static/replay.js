@@ -1,105 +1,211 @@
-// The replay page: steps through the scenes that review.py put in the page.
+// The replay page: steps through the hands of one game. The address says where it is.
 "use strict";
 
-const LISTED_DISAGREEMENTS = 8;
-const SMALLEST_GAP = 0.05;
+const LISTED_MISTAKES = 8;
 
-const { setting, sheet, scenes, agent, game, games, links } = JSON.parse(byId("data").textContent);
+const { setting, sheet, lengths, judge, first_hand_number: firstNumber } = data;
+let positions = 0;
+const starts = lengths.map((length) => (positions += length) - length);
+
 let position = 0;
 let viewer = null; // The one seat whose cards are shown, or null for all.
+let believing = false;
+let notice = "";
+let centre = null; // The hand whose neighbours are ready.
 
 const isOpen = (seat) => viewer === null || viewer === seat;
+const handAt = (at) => starts.findLastIndex((start) => start <= at);
+const clamp = (number, most) => Math.min(Math.max(number, 0), most);
+const settings = () => `${viewer === null ? "" : `&seat=${viewer}`}${believing ? "&beliefs" : ""}`;
 
-function goTo(wanted) {
-  position = Math.min(Math.max(wanted, 0), scenes.length - 1);
+function readAddress() {
+  const asked = new URLSearchParams(location.hash.slice(1));
+  const number = (name) => Number.parseInt(asked.get(name));
+  const index = clamp(number("hand") - 1 - firstNumber || 0, lengths.length - 1);
+  viewer = number("seat") in setting.names ? number("seat") : null;
+  believing = asked.has("beliefs");
+  drawMistakes();
+  goTo(starts[index] + clamp(number("move") - 1 || 0, lengths[index] - 1));
+}
+
+function writeAddress() {
+  const index = handAt(position);
+  const game = data.key && data.game ? `?game=${data.game}` : "";
+  history.replaceState(null, "", `${game}#hand=${firstNumber + index + 1}&move=${position - starts[index] + 1}${settings()}`);
+}
+
+/** Browsers limit how often the address may change, so a `fleeting` position is not written. */
+function goTo(wanted, fleeting = false) {
+  [position, notice] = [clamp(wanted, positions - 1), ""];
+  if (!fleeting) writeAddress();
   draw();
 }
 
 /** Forward to the next hand's start; or back to this one's, and from there to the one before. */
-function skipHand(step) {
-  const from = scenes[step > 0 ? position : Math.max(position - 1, 0)];
-  const start = scenes.findIndex((scene) => scene.hand_number === from.hand_number + (step > 0));
-  goTo(start < 0 ? scenes.length : start);
+function skipHand(step, fleeting = false) {
+  goTo(step > 0 ? (starts[handAt(position) + 1] ?? Infinity) : starts[handAt(Math.max(position - 1, 0))], fleeting);
+}
+
+/** Go to the next of a hand's "mistakes" or "differences", waiting for hands that are not judged yet. */
+async function seek(kind) {
+  const from = position;
+  for (const index of handIndices.slice(handAt(from))) {
+    if (!isJudged(index)) tell(`Waiting for the prices of hand ${firstNumber + index + 1}…`);
+    if (!(await fetchHand(index, true)) || position !== from) return draw();
+    const next = hands[index][kind].find(({ at, seat }) => starts[index] + at > from && isOpen(seat));
+    if (next) {
+      showTable();
+      return goTo(starts[index] + next.at);
+    }
+  }
+  tell(`There are no more ${kind}.`);
+}
+
+function tell(text) {
+  notice = text;
+  draw();
+}
+
+const showTable = () => reveal(document.querySelector(".felt"));
+
+/** Judge the hand in sight first, and then all the others. */
+async function judgeAll() {
+  while (!trouble) {
+    const index = [handAt(position), ...handIndices].find((index) => !isJudged(index));
+    if (index === undefined) return;
+    await fetchHand(index, true);
+    drawMistakes();
+    draw();
+  }
 }
 
 /** The scene without what the viewer could not know: others' cards, and the move to come. */
 function asSeen(scene) {
-  const hands = scene.hands.map((hand, seat) => (isOpen(seat) ? hand : null));
-  return { ...scene, hands, move: isOpen(scene.turn) ? scene.move : null };
+  const shown = scene.hands.map((hand, seat) => (isOpen(seat) ? hand : null));
+  return { ...scene, hands: shown, move: isOpen(scene.turn) ? scene.move : null };
 }
 
-function news(scene) {
+function news(scene, goesOn) {
   const before = trickNews(setting, scene);
   if (scene.turn === null) return before;
-  if (!scenes[position].move) return `${before} The record ends here.`;
-  const card = scene.move ? chip(scene.move.card) : "a card";
-  const deed = scene.passing ? [" passes ", card, ` to ${passTarget(setting, scene, scene.turn)}`] : [" plays ", card];
-  return [`${before} Next: ${setting.names[scene.turn]}`, deed, "."];
+  if (!goesOn) return `${before} The record ends here.`;
+  const { card, mistake } = scene.move ?? {};
+  const name = setting.names[scene.turn];
+  const verb = name === "You" ? ["pass", "play"] : ["passes", "plays"];
+  return [
+    `${before} Next: ${name} ${verb[scene.passing ? 0 : 1]} `,
+    card ? chip(card) : "a card",
+    scene.passing && ` to ${passTarget(setting, scene, scene.turn)}`,
+    mistake ? [", which costs ", priceTag(mistake), ". Better: ", anyOf(mistake.better)] : ".",
+  ];
 }
 
-function draw() {
-  const scene = asSeen(scenes[position]);
+async function draw() {
+  const [at, index] = [position, handAt(position)];
+  byId("position").value = at;
+  byId("viewer").value = viewer ?? "all";
+  if (!scenesOf(index)) {
+    document.body.dataset.waitsFor = "scenes";
+    await unpack(index);
+    if (at !== position) return;
+    if (!scenesOf(index)) return trouble ? show("status", trouble) : draw();
+  }
+  drawScene(scenesOf(index)[at - starts[index]], index);
+  document.body.dataset.waitsFor = "you";
+  if (centre !== index) keepAround((centre = index));
+}
+
+function drawScene(whole, index) {
+  const scene = asSeen(whole);
   const nearest = viewer ?? 0;
   const { move } = scene;
+  const noOpinion = () => quiet(isJudged(index) || trouble ? "No move to judge here." : "Thinking…");
   drawTable(setting, scene, nearest);
   drawHand(scene.hands[nearest], scene.turn === nearest ? { raised: [move?.card], advice: move?.advice } : {});
   drawSheet(setting, sheet, scene);
   drawResult(setting, sheet, scene);
-  show("status", news(scene));
-  show("advice", move?.advice ? adviceView(move.advice, move.card) : quiet("No move to judge here."));
-  byId("position").value = position;
-  byId("position").setAttribute("aria-valuetext", moment(scene));
+  show("status", notice || news(scene, Boolean(whole.move)));
+  show("advice", move?.advice ? adviceView(move.advice, move.card) : noOpinion());
+  show("beliefs-title", "Hidden cards", move?.beliefs && `, as seen by ${setting.names[scene.turn].replace("You", "you")}`);
+  show("beliefs-body", move?.beliefs && believing ? beliefsView(setting, scene.turn, move.beliefs, scene.hands) : noOpinion());
+  byId("beliefs-panel").hidden = !(believing && judge);
+  byId("beliefs").setAttribute("aria-pressed", believing);
+  const part = scene.turn === null ? "result" : partOfHand(!scene.passing && Math.floor(scene.played / setting.names.length) + 1);
+  byId("position").setAttribute("aria-valuetext", `Hand ${scene.hand_number + 1}, ${part}`);
 }
 
-function moment(scene) {
-  const trick = Math.floor(scene.played / setting.names.length) + 1;
-  const part = scene.passing ? "pass" : scene.turn === null ? "result" : `trick ${trick}`;
-  return `Hand ${scene.hand_number + 1}, ${part}`;
-}
-
-function drawDisagreements() {
-  const items = scenes
-    .map((scene, at) => ({ scene, at, move: scene.move }))
-    .filter(({ scene, move }) => move?.gap >= SMALLEST_GAP && isOpen(scene.turn))
-    .sort((a, b) => b.move.gap - a.move.gap)
-    .slice(0, LISTED_DISAGREEMENTS)
-    .map(({ scene, at, move }) => {
-      const button = html(
-        "button",
-        { onclick: () => goTo(at) },
-        html("span", {}, `${moment(scene)}, seat ${scene.turn}`),
-        html("span", {}, chip(move.favourite), " not ", chip(move.card)),
-        move.advice.graded && html("b", {}, percent(move.gap)),
-      );
-      return html("li", {}, button);
+function drawMistakes() {
+  if (!judge) return;
+  const judged = handIndices.filter(isJudged);
+  const all = judged.flatMap((index) => hands[index].mistakes.map((mistake) => ({ ...mistake, number: firstNumber + index })));
+  const items = costliestFirst(all.filter(({ seat }) => isOpen(seat)))
+    .slice(0, LISTED_MISTAKES)
+    .map((mistake) => {
+      const where = `Hand ${mistake.number + 1}, ${partOfHand(mistake.trick)} · ${setting.names[mistake.seat]}`;
+      return mistakeItem(mistake, mistake.number, where, "", settings());
     });
-  show("disagreements", items.length ? html("ol", {}, items) : html("p", { class: "quiet" }, "It agrees with every move."));
+  const done = judged.length === lengths.length;
+  const bar = html("progress", { max: lengths.length, value: judged.length || null, "aria-label": "Hands priced" });
+  show("progress", !done && (trouble ? html("p", { class: "trouble" }, trouble) : [quiet(`Priced ${judged.length} of ${counted(lengths.length, "hand")}…`), bar]));
+  show("mistakes", items.length ? html("ol", { class: "mistakes" }, items) : done && quiet("It finds no clear mistake."));
+  show("sums", judged.length > 0 && sumsBySeat(all, judged.length));
 }
+
+function sumsBySeat(mistakes, handCount) {
+  const line = (seat) => {
+    const own = mistakes.filter((mistake) => mistake.seat === seat);
+    const cells = [`${own.length}`, tenths(costOf(own)), tenths(costOf(own) / handCount)];
+    return html("tr", {}, html("th", { scope: "row" }, setting.names[seat]), cells.map((cell) => html("td", {}, cell)));
+  };
+  const heads = ["", "Mistakes", "Points", "A hand"].map((text) => html(text ? "th" : "td", { scope: text ? "col" : null }, text));
+  return html("table", {}, html("thead", {}, html("tr", {}, heads)), html("tbody", {}, judge.seats.map(line)));
+}
+
+function changeView(seat, beliefs) {
+  [viewer, believing] = [seat, beliefs];
+  drawMistakes();
+  goTo(position);
+}
+
+const COACH_KEYS = { m: "next-mistake", d: "next-difference", b: "beliefs" };
+const STEPS = { ArrowLeft: -1, ArrowRight: 1, Home: -Infinity, End: Infinity };
 
 addEventListener("keydown", (event) => {
   if (!isPlainKey(event)) return;
-  const step = { ArrowLeft: -1, ArrowRight: 1, Home: -Infinity, End: Infinity }[event.key];
+  if (judge && !event.repeat) byId(COACH_KEYS[event.key.toLowerCase()])?.click();
+  const step = STEPS[event.key];
   if (!step) return;
   event.preventDefault();
-  if (event.shiftKey) skipHand(step);
-  else goTo(position + step);
+  if (event.shiftKey) skipHand(step, event.repeat);
+  else goTo(position + step, event.repeat);
 });
+addEventListener("keyup", (event) => event.key in STEPS && writeAddress());
+addEventListener("hashchange", readAddress);
 byId("back").addEventListener("click", () => goTo(position - 1));
 byId("forward").addEventListener("click", () => goTo(position + 1));
 byId("previous-hand").addEventListener("click", () => skipHand(-1));
 byId("next-hand").addEventListener("click", () => skipHand(1));
-byId("position").addEventListener("input", (event) => goTo(Number(event.target.value)));
-byId("viewer").addEventListener("change", (event) => {
-  viewer = event.target.value === "all" ? null : Number(event.target.value);
-  drawDisagreements();
-  draw();
+byId("next-mistake").addEventListener("click", () => seek("mistakes"));
+byId("next-difference").addEventListener("click", () => seek("differences"));
+byId("beliefs").addEventListener("click", () => {
+  changeView(viewer, !believing);
+  reveal(byId("beliefs-panel"));
 });
+byId("mistakes").addEventListener("click", showTable);
+byId("position").addEventListener("input", (event) => goTo(event.target.valueAsNumber, true));
+byId("position").addEventListener("change", writeAddress);
+byId("viewer").addEventListener("change", ({ target }) => changeView(target.value === "all" ? null : Number(target.value), believing));
 
-show("title", games > 1 ? `Game ${game} of ${games}: ${setting.title}` : setting.title);
-show("games", links.map(({ text, href }) => html("a", { href }, text)));
-show("agent", "What ", html("bdi", {}, agent), " thinks");
+show("title", data.games > 1 ? `Game ${data.game} of ${data.games}: ${setting.title}` : setting.title);
+if (data.table) show("games", html("a", { href: data.table }, "‹ Back to the table"));
+else if (data.key && data.games > 1) drawGames();
+byId("changed").hidden = !data.changed;
 byId("viewer").append(...setting.names.map((name, seat) => html("option", { value: seat }, name)));
-byId("position").max = scenes.length - 1;
-byId("advice-panel").hidden = byId("disagreements-panel").hidden = agent === null;
-drawDisagreements();
-draw();
+byId("position").max = positions - 1;
+readAddress();
+if (judge) {
+  for (const element of document.querySelectorAll(".coached")) element.hidden = false;
+  show("agent", "What ", html("bdi", {}, judge.agent), " thinks");
+  show("method", howPricesAreMade(judge));
+  judgeAll();
+}

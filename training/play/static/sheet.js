@@ -1,4 +1,4 @@
-// Drawing the numbers: the score sheet, a hand's result and an agent's advice.
+// Drawing the numbers: the score sheet and a hand's result.
 "use strict";
 
 const SHEET_ROWS = 24;
@@ -54,16 +54,4 @@ function drawResult(setting, sheet, scene) {
     html("ul", {}, sides),
     row.aside.length > 0 && html("p", {}, "Set aside: ", chips(row.aside)),
   );
-}
-
-/** The likeliest choices, and that of the `played` card wherever it ranks. */
-function adviceView(advice, played = null) {
-  if (!advice.graded) return html("p", {}, "It would choose ", anyOf(advice.choices[0].cards), ". It gives no probabilities.");
-  const bars = advice.choices
-    .filter(({ cards }, rank) => rank < 5 || cards.includes(played))
-    .map(({ cards, share }) =>
-      html("li", { class: cards.includes(played) && "played" }, anyOf(cards), html("i", { "--share": share }), percent(share)),
-    );
-  const value = advice.value !== null && html("b", {}, signed(Number(advice.value.toFixed(1))));
-  return [value && html("p", {}, "Expected margin in this hand: ", value), html("ol", { class: "bars" }, bars)];
 }

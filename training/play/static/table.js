@@ -56,7 +56,7 @@ function seatPanel(setting, scene, seat, nearest, place) {
       "p",
       { class: "tally" },
       teams
-        ? html("b", { class: `team team-${side}` }, `${teamName(side)}: ${counted(points, "point")}`)
+        ? html("b", { class: `team team-${side}` }, `${teamName(side)}: `, html("span", {}, counted(points, "point")))
         : html("b", { class: points > 0 && "penalty" }, counted(points, "point")),
       html("span", {}, counted(tricks, teams ? "own trick" : "trick")),
     ),

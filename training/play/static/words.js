@@ -9,6 +9,8 @@ const signed = (number) => (number > 0 ? `+${number}` : `${number}`.replace("-",
 const hasTeams = (setting) => setting.sides < setting.names.length;
 const teamName = (side) => `Team ${"ABC"[side]}`;
 
+const partOfHand = (trick) => (trick ? `trick ${trick}` : "pass");
+
 function nameList(setting, seats) {
   return new Intl.ListFormat("en").format(seats.map((seat) => setting.names[seat]));
 }
