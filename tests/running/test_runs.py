@@ -151,7 +151,7 @@ def test_a_nan_loss_leaves_the_last_good_checkpoint(train):
 
 def test_a_full_disk_leaves_the_last_good_checkpoint(train, monkeypatch, tmp_path):
     def fsync(descriptor):
-        if len(runs.kept_checkpoints("run")) == 2 and list(tmp_path.glob("run/.*.partial")):
+        if len(runs.kept_checkpoints("run")) == 3 and list(tmp_path.glob("run/.*.partial")):
             os.ftruncate(descriptor, 100)
             raise OSError(errno.ENOSPC, "No space left on device")
 

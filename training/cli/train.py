@@ -68,17 +68,18 @@ def _show_result(folder: Path, allow: list[str]) -> None:
     from ..evaluation import evaluate
     from ..evaluation.printing import print_evaluation
     from ..running.job import allowed_modules
+    from ..running.needs import Needs
     from ..runs import CONFIG, quoted
 
-    config = load_config(folder / CONFIG)
+    config, needs = load_config(folder / CONFIG), Needs.read(folder)
     own = allowed_modules(config, ())
     if config.monitor.deals:
-        with hosting_agents(0):
+        with hosting_agents(0), needs.beside_code():
             result = evaluate(folder, deals=_CLOSING_DEALS, allow=[*allow, *own], progress=True)
         print_evaluation(result)
     run = " ".join([quoted(folder), *(f"--allow {quoted(module)}" for module in own)])
     print(
-        "\nTry next:",
+        f"\nTry next{f', in {needs.working_folder}' if own and needs.elsewhere() else ''}:",
         f"  hearts eval {run} --against pretrained",
         f"  hearts play {run}",
         f"  hearts report {run}",

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from copy import deepcopy
 from pathlib import Path
 from typing import Any, TypeAlias, get_args
 
@@ -50,13 +51,19 @@ def bundled_names() -> list[str]:
 
 def load_config(source: ConfigSource, overrides: Overrides = ()) -> Config:
     """Read and check a config. Nothing that it names is imported."""
+    return checked_config(read_config(source), overrides)
+
+
+def read_config(source: ConfigSource) -> Document:
     if isinstance(source, Config):
-        source = source.to_dict()
-    if isinstance(source, Mapping):
-        document = parse_yaml(as_yaml(dict(source)), "the config", numbered=False)
-        document = _extended(document, Path(), ())
-    else:
-        document = _read_file(_locate(source, Path()), ())
+        source = source.as_given()
+    if not isinstance(source, Mapping):
+        return _read_file(_locate(source, Path()), ())
+    return _extended(parse_yaml(as_yaml(dict(source)), "the config", numbered=False), Path(), ())
+
+
+def checked_config(document: Document, overrides: Overrides) -> Config:
+    document = deepcopy(document)
     for override in override_texts(overrides):
         _apply(document, override)
         _check_kind(document)
@@ -79,6 +86,10 @@ def override_texts(overrides: Overrides) -> list[str]:
     if isinstance(overrides, Mapping):
         return [f"{key}={as_yaml(value)}" for key, value in overrides.items()]
     return [overrides] if isinstance(overrides, str) else list(overrides)
+
+
+def override_keys(overrides: Overrides) -> list[str]:
+    return ["".join(text.partition("=")[0].lower().split()) for text in override_texts(overrides)]
 
 
 def _locate(name: AnyPath, folder: Path) -> Path:

@@ -14,7 +14,7 @@ from hearts_env import Rules
 from hearts_env.rules import FLAGS
 
 from .method import NetworkConfig, PpoConfig
-from .section import Name, Reference, Section, Share, Weight, Whole
+from .section import Added, Name, Reference, Section, Share, Weight, Whole
 
 CONFIG_VERSION = 1
 MAX_WORKERS = 1024
@@ -110,6 +110,7 @@ class Monitor(Section):
 
 class CheckpointConfig(Section):
     every_seconds: Annotated[float, Field(ge=0)] = 60.0
+    every_hands: Annotated[Annotated[Whole, Field(ge=1)] | None, Added] = None
     keep: Annotated[Whole, Field(ge=0, le=10_000)] = 10
 
 
@@ -132,17 +133,12 @@ class Config(Section):
     monitor: Monitor = Monitor()
     checkpoint: CheckpointConfig = CheckpointConfig()
 
-    @model_validator(mode="before")
-    @classmethod
-    def _default_game(cls, value: Any) -> Any:
-        if isinstance(value, dict) and value.get("game") is None and value.get("games") is None:
-            return value | {"game": {}}
-        return value
-
     @model_validator(mode="after")
     def _one_kind_of_game(self) -> Self:
         if self.game is not None and self.games is not None:
             raise ValueError("give game or games, not both")
+        if self.game is None and self.games is None:
+            vars(self)["game"] = GameConfig()  # Set so, it does not count as given.
         return self
 
     @property
@@ -166,3 +162,10 @@ class Config(Section):
         del values["games" if self.games is None else "game"]
         values["budget"] = self.budget.model_dump(exclude_none=True)
         return values
+
+    def as_given(self) -> dict[str, Any]:
+        """As `to_dict`, but without the network keys that were left out, for `init` to fill."""
+        given = {
+            key.rstrip("_"): getattr(self.network, key) for key in self.network.model_fields_set
+        }
+        return self.to_dict() | {"network": given}

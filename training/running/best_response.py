@@ -11,6 +11,8 @@ from hearts_env.errors import InputError
 from hearts_env.textfile import AnyPath
 
 from ..config import ConfigSource, Overrides, load_config
+from ..config.schema import Monitor, Opponents
+from ..errors import note
 from ..evaluation import Evaluation, evaluate
 from ..evaluation.games import GameChoice
 from ..evaluation.request import make_schedule
@@ -61,7 +63,17 @@ def exploit(
         raise InputError("exploit takes an agent's name, such as module:name, to note in its run")
     settings = load_config(config, overrides)
     target = resolve(agent, allowed_modules(settings, allow))
-    named_game = settings.rules[0] if settings.rules != (Rules(),) and variant is None else None
+    given = settings.model_fields_set
+    named_game = settings.rules[0] if given & {"game", "games"} and variant is None else None
+    unused = {
+        "game": "game" in given and (variant or rules),
+        "games": len(settings.rules) > 1 or ("games" in given and (variant or rules)),
+        "opponents": settings.opponents != Opponents(),
+        "monitor.against": settings.monitor.against != Monitor().against,
+        "monitor.seats": settings.monitor.seats not in (None, 1),
+    }
+    if keys := [key for key in unused if unused[key]]:
+        note(f"exploit sets these keys itself, for one game against one agent: {', '.join(keys)}.")
     game = GameChoice(rules or named_game, variant, players, options).rules_for([target])
     make_schedule(game, deals, None, 1, seed)  # Refuse a bad request before the training.
     aimed = {

@@ -1,19 +1,29 @@
 """All that a worker needs to start or resume a run, read and checked before anything is written."""
 
+import re
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from hearts_env.agents.names import allowing, resolve
+from hearts_env.agents.names import (
+    Entrant,
+    allowing,
+    names_code,
+    names_path,
+    resolve,
+)
 from hearts_env.errors import InputError
 
 from ..config import Config, Overrides, load_config
-from ..config.method import NetworkConfig
+from ..config.comparing import agent_names, network_clash
+from ..config.loading import override_keys
+from ..errors import note
 from ..learning.learner import Learner
 from ..policy.agent import CheckpointAgent
 from ..policy.checkpoint import Checkpoint, read_checkpoint
-from ..runs import CONFIG, LATEST, METRICS, read_metrics
+from ..runs import CONFIG, LATEST, METRICS, quoted, read_metrics
 from .cluster import Cluster
+from .needs import Needs
 
 # What a checkpoint's weights and optimizer state mean depends on these.
 _FIXED_KEYS = ("seed", "game", "games", "network", "objective", "init")
@@ -23,13 +33,21 @@ _FIXED_KEYS = ("seed", "game", "games", "network", "objective", "init")
 class Job:
     config: Config
     allow: tuple[str, ...]
+    needs: Needs
     init: Checkpoint | None = None
     latest: Checkpoint | None = None
 
+    def entrant(self, name: str) -> Entrant:
+        with self.needs.unpacked() as own_name:
+            return replace(resolve(own_name(name), self.allow), name=name)
+
     def learner(self, cluster: Cluster) -> Learner:
         """Compiled, and ready for its next update."""
-        with allowing(self.allow):
-            learner = Learner(self.config, cluster)
+        with allowing(self.allow), self.needs.unpacked() as own_name:
+            values = self.config.to_dict()
+            for opponent in values["opponents"]["agents"]:
+                opponent["name"] = own_name(opponent["name"])
+            learner = Learner(Config.model_validate(values), cluster)
         if self.latest:
             learner.restore(self.latest)
         elif self.init:
@@ -39,21 +57,8 @@ class Job:
 
 
 def new_job(config: Config, allow: Collection[str]) -> Job:
-    allowed = allowed_modules(config, allow)
-    values, init = config.to_dict(), None
-    # A bare name means the newest version, which could change before the run is resumed.
-    values["monitor"]["against"] = resolve(config.monitor.against, allowed).name
-    for opponent in values["opponents"]["agents"]:
-        opponent["name"] = resolve(opponent["name"], allowed).name
-    if config.init is not None:
-        start = resolve(config.init, allowed)
-        if not isinstance(start.agent, CheckpointAgent):
-            raise InputError(f"init: {config.init} is no checkpoint, run folder or `pretrained`")
-        init = start.agent.checkpoint
-        if config.network not in (NetworkConfig(), init.metadata.network):
-            raise InputError(f"init: {config.init} has another network; leave out the network keys")
-        values |= {"init": start.name, "network": init.metadata.network.model_dump(by_alias=True)}
-    return Job(load_config(values), allowed, init)
+    _note_idle_keys(config)
+    return _job(config, allow, Needs(), given=[""])
 
 
 def resumed_job(folder: Path, overrides: Overrides, allow: Collection[str]) -> Job:
@@ -62,20 +67,100 @@ def resumed_job(folder: Path, overrides: Overrides, allow: Collection[str]) -> J
     for key in _FIXED_KEYS:
         if before.get(key) != after.get(key):
             raise InputError(
-                f"{key} cannot change within a run. Start a new one from its weights: init={folder}"
+                f"{key} cannot change within a run. "
+                f"Start a new one from its weights: init={quoted(folder)}"
             )
-    if not (folder / LATEST).exists():  # It was stopped before its first checkpoint.
-        if (folder / METRICS).exists() and read_metrics(folder):
-            raise InputError(f"{folder} has lost its {LATEST}; a new run can start from a kept one")
-        return new_job(config, allow)
-    latest = read_checkpoint(folder / LATEST)
-    if config.budget != saved.budget and latest.metadata.progress.share_of(config.budget) > 1:
+    latest = None
+    if (folder / LATEST).exists():
+        latest = read_checkpoint(folder / LATEST)
         progress = latest.metadata.progress
+        if config.budget != saved.budget and progress.share_of(config.budget) > 1:
+            raise InputError(
+                f"the budget is the run's total, and {folder} is already past it, at "
+                f"{progress.hands:,} hands and {progress.seconds['total']:.0f} seconds"
+            )
+    elif (folder / METRICS).exists() and read_metrics(folder):
+        raise InputError(f"{folder} has lost its {LATEST}; a new run can start from a kept one")
+    given = [f"{key}." for key in override_keys(overrides)]
+    return _job(config, allow, Needs.read(folder), given, latest)
+
+
+def _job(
+    config: Config,
+    allow: Collection[str],
+    needs: Needs,
+    given: list[str],
+    latest: Checkpoint | None = None,
+) -> Job:
+    """A name whose key starts as one of `given` means what it does now; others, what they did."""
+
+    def is_given(key: str) -> bool:
+        return f"{key}.".startswith(tuple(given))
+
+    values = config.to_dict()
+    job = Job(config, allowed_modules(config, allow), needs, latest=latest)
+    agents = {key: at for key, at in agent_names(values).items() if not (latest and key == "init")}
+    if "init" in agents and names_code(values["init"]):
+        raise InputError(f"init: {config.init} is no checkpoint, run folder or `pretrained`")
+    with allowing(job.allow):
+        for key, (section, field) in agents.items():
+            section[field] = _settled(section[field], needs, is_given(key))
+    if needs.elsewhere():
+        note(f"The run's own code is looked for from {needs.working_folder}, where it began.")
+    with needs.beside_code():
+        if "init" in agents:
+            job = replace(job, init=_init(job, values["init"]))
+            values["network"] = job.init and job.init.metadata.network.model_dump(by_alias=True)
+        code = {"shaping": config.shaping, "network.class": values["network"]["class"]}
+        for key, (section, field) in agents.items():
+            copy = needs.checkpoints.get(section[field])
+            code[key] = copy.network_class if copy else section[field]
+        for key in sorted(code, key=is_given, reverse=True):  # Two keys may name one file.
+            if code[key] and names_code(code[key]):
+                needs.pin(code[key], is_given(key))
+    return replace(job, config=load_config(values))
+
+
+def _settled(name: str, needs: Needs, given_now: bool) -> str:
+    """A name that will always mean the same: with its version, or with a copy in the run."""
+    if name in needs.checkpoints and not (given_now and names_path(name)):
+        return name
+    if names_path(name):
+        if not given_now:
+            note(f"The run has no copy of {name}, so it takes one of its weights as they are now.")
+        return needs.hold(name)
+    if not given_now:  # The first release stored the names given on resuming without a version.
+        name = re.sub(r"^pretrained(?=,|$)", "pretrained-v0", name, flags=re.I)
+    return name if names_code(name) else resolve(name).name
+
+
+def _init(job: Job, name: str) -> Checkpoint:
+    agent = job.entrant(name).agent
+    if not isinstance(agent, CheckpointAgent):
+        raise InputError(f"init: {job.config.init} is no checkpoint, run folder or `pretrained`")
+    theirs = agent.checkpoint.metadata.network
+    if key := network_clash(job.config.network, theirs):
         raise InputError(
-            f"the budget is the run's total, and {folder} is already past it, at "
-            f"{progress.hands:,} hands and {progress.seconds['total']:.0f} seconds"
+            f"init: {name} has another network, whose {key.rstrip('_')} is "
+            f"{getattr(theirs, key)}. Leave out the network keys, or clear them with network={{}}"
         )
-    return Job(config, allowed_modules(config, allow), latest=latest)
+    return agent.checkpoint
+
+
+def _note_idle_keys(config: Config) -> None:
+    usual, pool, saving = Config(), config.opponents, config.checkpoint
+    if config.objective == "hand" and config.match_share != usual.match_share:
+        note("match_share has no effect without objective=match.")
+    for key in ("snapshot_every", "keep_snapshots"):
+        if not pool.snapshots and getattr(pool, key) != getattr(usual.opponents, key):
+            note(f"opponents.{key} has no effect while opponents.snapshots is 0.")
+    sizes = config.network.model_fields_set & {"width", "depth", "card_width"}
+    if config.network.class_ and 0 < len(sizes) < 3:  # A stored config has all three.
+        note(f"network.{min(sizes)} has no effect on your class, which gets only network.args.")
+    if saving.every_hands and (config.budget.hands or 0) > saving.every_hands * saving.keep:
+        note(
+            f"Only {saving.keep} of the checkpoints will be kept, unless you raise checkpoint.keep."
+        )
 
 
 def allowed_modules(config: Config, allow: Collection[str]) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 
-from hearts_env.agents.names import Entrant, resolve
+from hearts_env.agents.names import Entrant
 from hearts_env.atomic import replacing_bytes
 
 from ..errors import Interrupted, TrainingError
@@ -27,7 +27,7 @@ class Monitor:
     """The margin over a fixed opponent, on deals that neither training nor evaluation uses."""
 
     def __init__(self, job: Job) -> None:
-        self._config, self._opponent = job.config, resolve(job.config.monitor.against, job.allow)
+        self._config, self._opponent = job.config, job.entrant(job.config.monitor.against)
 
     def due(self, updates: int, last: bool) -> bool:
         settings = self._config.monitor
@@ -58,7 +58,7 @@ class Bookkeeper:
         display: ProgressDisplay,
     ) -> None:
         self._learner, self._monitor, self._folder = learner, monitor, folder
-        self._log, self._display = log, display
+        self._log, self._display, self._hands = log, display, learner.progress.hands
         self._saved_at = time.perf_counter()
         self._began = self._saved_at - learner.progress.seconds["total"]
 
@@ -84,22 +84,27 @@ class Bookkeeper:
         line["time"] = {phase: round(seconds, 3) for phase, seconds in progress.seconds.items()}
         self._log.write(line)
         self._display.show(line, done)
-        if done == 1 or time.perf_counter() - self._saved_at >= config.checkpoint.every_seconds:
+        every, before, self._hands = config.checkpoint.every_hands, self._hands, progress.hands
+        if done == 1 or (every and progress.hands // every > before // every):
+            self.save(milestone=True)
+        elif time.perf_counter() - self._saved_at >= config.checkpoint.every_seconds:
             self.save()
 
-    def save(self) -> None:
-        learner = self._learner
+    def save(self, milestone: bool = False) -> None:
+        """With `every_hands`, only milestones are kept, so that the clock has no say in them."""
+        learner, settings = self._learner, self._learner.config.checkpoint
         with learner.progress.timing("save"):
             if not all(weight.isfinite().all() for weight in learner.model.exact.parameters()):
                 raise TrainingError(f"the weights turned NaN in update {learner.progress.updates}")
             # The metrics must never end before the checkpoint that a resumed run starts from.
             self._log.make_durable()
             checkpoint = learner.checkpoint()
+            # The kept one goes first, since a run that resumes past it would never write it.
+            if (hands := learner.progress.hands) and (milestone or not settings.every_hands):
+                weights = checkpoint.weights_only().to_bytes()
+                keep_checkpoint(self._folder, hands, weights, settings.keep)
             with replacing_bytes(self._folder / LATEST) as file:
                 file.write(checkpoint.to_bytes())
-            if hands := learner.progress.hands:
-                weights = checkpoint.weights_only().to_bytes()
-                keep_checkpoint(self._folder, hands, weights, learner.config.checkpoint.keep)
         self._saved_at = time.perf_counter()
 
 

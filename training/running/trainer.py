@@ -12,6 +12,8 @@ from hearts_env.textfile import AnyPath
 
 from .. import runs
 from ..config import ConfigSource, Overrides, load_config, save_config
+from ..config.comparing import differing_keys
+from ..config.loading import override_texts
 from ..errors import Interrupted, TrainingError
 from .cluster import Cluster, joined_under_torchrun, under_torchrun
 from .job import Job, new_job, resumed_job
@@ -47,9 +49,12 @@ def train(
         checked = load_config(config, overrides)
         folder = None if out is None else Path(out).expanduser()
         if folder and (auto_resume or restarted) and (folder / runs.CONFIG).exists():
-            job = _reopen(stack, folder, (), allow)
-            _require_same_run(new_job(checked, allow), job, folder)
-            return job, folder
+            for key in differing_keys(checked, load_config(folder / runs.CONFIG)):
+                if key != "workers":  # A job may come back on another machine.
+                    raise InputError(
+                        f"{folder} holds a run with another {key}: choose another --out"
+                    )
+            return _reopen(stack, folder, (), allow)
         if folder:
             runs.refuse_used(folder)
         job = new_job(checked, allow)
@@ -58,6 +63,7 @@ def train(
         folder = folder or runs.unused_folder(name)
         stack.enter_context(runs.locked(folder))
         runs.refuse_used(folder)  # Another trainer may have come and gone meanwhile.
+        job.needs.write(folder)
         save_config(job.config, folder / runs.CONFIG)
         return job, folder
 
@@ -72,8 +78,8 @@ def resume(
     progress: bool = False,
 ) -> Path:
     """Go on with a run from its last checkpoint. A larger budget extends a finished one."""
-    path = Path(folder).expanduser()
-    return _run(lambda stack: (_reopen(stack, path, overrides, allow), path), progress)
+    path, changes = Path(folder).expanduser(), override_texts(overrides)
+    return _run(lambda stack: _reopen(stack, path, changes, allow), progress)
 
 
 def follow(rank: int, size: int, store: str) -> None:
@@ -83,22 +89,20 @@ def follow(rank: int, size: int, store: str) -> None:
         _follow(cluster)
 
 
-def _reopen(stack: ExitStack, folder: Path, overrides: Overrides, allow: Collection[str]) -> Job:
+def _reopen(
+    stack: ExitStack, folder: Path, overrides: Overrides, allow: Collection[str]
+) -> tuple[Job, Path]:
     if not (folder / runs.CONFIG).is_file():
         raise InputError(f"{folder} is not a run folder: it has no {runs.CONFIG}")
     stack.enter_context(runs.locked(folder))
     job = resumed_job(folder, overrides, allow)
+    folder = folder.absolute() if job.needs.elsewhere() else folder
+    stack.enter_context(job.needs.beside_code())
     _rehearse(job)
+    job.needs.write(folder)
     if job.config != load_config(folder / runs.CONFIG):
         save_config(job.config, folder / runs.CONFIG)
-    return job
-
-
-def _require_same_run(asked: Job, found: Job, folder: Path) -> None:
-    ours, theirs = asked.config.to_dict(), found.config.to_dict()
-    changed = [key for key in ours if ours[key] != theirs.get(key) and key != "workers"]
-    if changed:
-        raise InputError(f"{folder} holds a run with another {changed[0]}: choose another --out")
+    return job, folder
 
 
 def _rehearse(job: Job) -> None:
@@ -152,10 +156,11 @@ def _lead(cluster: Cluster, job: Job, folder: Path, progress: bool) -> None:
 
 def _follow(cluster: Cluster) -> Path:
     job, folder = cluster.from_leader(None)
-    learner = job.learner(cluster)
-    cluster.wait_for_all()
-    with catching_stops() as stop:
-        run_updates(learner, cluster, stop)
+    with job.needs.beside_code():
+        learner = job.learner(cluster)
+        cluster.wait_for_all()
+        with catching_stops() as stop:
+            run_updates(learner, cluster, stop)
     return folder
 
 
