@@ -10,16 +10,19 @@ if TYPE_CHECKING:
 
     from .evaluation import Evaluation, Ranking, evaluate, rank
     from .learning.shaping import FinishedHands
+    from .networks.in_torch import CardScorer, PlayReader
     from .policy.pricing import Price, prices, prices_batch
     from .report import write_report
     from .running.best_response import Exploitation, exploit
     from .running.trainer import resume, train
 
 __all__ = [
+    "CardScorer",
     "Evaluation",
     "Exploitation",
     "FinishedHands",
     "Interrupted",
+    "PlayReader",
     "Price",
     "Ranking",
     "TrainingError",
@@ -39,6 +42,7 @@ _HOMES = {
     ".running.best_response": ("Exploitation", "exploit"),
     ".evaluation": ("Evaluation", "Ranking", "evaluate", "rank"),
     ".policy.pricing": ("Price", "prices", "prices_batch"),
+    ".networks.in_torch": ("CardScorer", "PlayReader"),
     ".report": ("write_report",),
     ".learning.shaping": ("FinishedHands",),
     ".running.trainer": ("resume", "train"),

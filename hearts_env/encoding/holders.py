@@ -17,10 +17,20 @@ def guess_holders(view: Row, chances: Floats, scratch: Ints) -> None:
 
     Places count leftwards from the viewer; place 0 stands for the cards set aside.
     """
+    doubted, room = scratch[0], scratch[1]
+    _read_plays(view, doubted)
+    for place in range(view.rules.players):
+        for card in range(52):
+            chances[place, card] = _DOUBTED if doubted[place] >> card & 1 else np.float32(1)
+    count_room(view, room)
+    fit_holders(view, chances, room, 1 if view.board.phase == PASSING else _FITTING_ROUNDS)
+
+
+@kernel
+def fit_holders(view: Row, chances: Floats, room: Ints, rounds: int) -> None:
+    """Turn the weights of the cards that are out into chances that fit the voids and the pass."""
     rules, board, out = view.rules, view.board, cards_out(view)
     players = rules.players
-    doubted, room = scratch[0], scratch[1]
-    _read_plays(view, doubted, room)
     sent = view.passed & out
     for place in range(players):
         possible = out & ~sent
@@ -30,16 +40,14 @@ def guess_holders(view: Row, chances: Floats, scratch: Ints) -> None:
                 possible &= ~(suit_cards(suit) * (voids >> suit & 1))
         if place == board.pass_offset:
             possible |= sent
-        cards = out
+        cards = out & ~possible
         while cards:
-            card = lowest(cards)
+            chances[place, lowest(cards)] = 0
             cards &= cards - 1
-            weight = _DOUBTED if doubted[place] >> card & 1 else np.float32(1)
-            chances[place, card] = weight * np.float32(possible >> card & 1)
 
     # Scale rows to the cards that each place holds, and columns to 1, in turn.
     first = 0 if room[0] else 1
-    for _ in range(1 if board.phase == PASSING else _FITTING_ROUNDS):
+    for _ in range(rounds):
         for place in range(first, players):
             total, cards = np.float32(1e-6), out
             while cards:
@@ -59,16 +67,27 @@ def guess_holders(view: Row, chances: Floats, scratch: Ints) -> None:
 
 
 @kernel
-def _read_plays(view: Row, doubted: Ints, room: Ints) -> None:
-    """Count each place's cards, and note those it would likely have played if it had them."""
+def count_room(view: Row, room: Ints) -> None:
+    """Set the number of cards that each place holds."""
+    rules, board = view.rules, view.board
+    tricks = board.play_count // rules.players
+    for place in range(1, rules.players):
+        room[place] = rules.hand_size - tricks
+    for position in range(tricks * rules.players, board.play_count):
+        room[seat_after(rules, board.play_seats[position], rules.players - view.seat)] -= 1
+    room[0] = 52 % rules.players * rules.extras
+
+
+@kernel
+def _read_plays(view: Row, doubted: Ints) -> None:
+    """Note the cards that each place would likely have played if it had them."""
     rules, board = view.rules, view.board
     for place in range(rules.players):
-        doubted[place], room[place] = 0, rules.hand_size
+        doubted[place] = 0
     best = in_trick = 0
     for position in range(board.play_count):
         card: Row = np.int64(board.play_cards[position])
         place = seat_after(rules, board.play_seats[position], rules.players - view.seat)
-        room[place] -= 1
         if in_trick == 0:
             best = card
         elif card // 13 != best // 13:
@@ -79,4 +98,4 @@ def _read_plays(view: Row, doubted: Ints, room: Ints) -> None:
             doubted[place] |= above(card)
             best = card
         in_trick = in_trick + 1 if in_trick + 1 < rules.players else 0
-    doubted[0], room[0] = 0, 52 % rules.players * rules.extras
+    doubted[0] = 0

@@ -10,17 +10,23 @@ from .section import Added, Name, Reference, Section, Share, Whole
 
 
 class NetworkConfig(Section):
-    kind: Annotated[Literal["card-scorer"], Name, Added] = "card-scorer"
+    kind: Annotated[Literal["card-scorer", "play-reader"], Name, Added] = "card-scorer"
     width: Annotated[Whole, Field(ge=1, le=2048)] = 128
     depth: Annotated[Whole, Field(ge=0, le=16)] = 1
     card_width: Annotated[Whole, Field(ge=1, le=512)] = 48
+    guess_width: Annotated[Whole, Field(ge=1, le=512), Added] = 64
     class_: Annotated[Reference | None, Field(alias="class")] = None
     args: dict[str, Any] = Field(default={})
+    inputs: Annotated[Literal["flat", "features"], Name, Added] = "flat"
 
     @model_validator(mode="after")
     def _no_ignored_keys(self) -> Self:
         if self.args and self.class_ is None:
             raise ValueError("args are for your own network, so give class too")
+        if self.inputs != "flat" and self.class_ is None:
+            raise ValueError("inputs are for your own network, so give class too")
+        if self.guess_width != 64 and self.kind == "card-scorer":
+            raise ValueError("guess_width is for kind: play-reader")
         for key in ("kind", "width", "depth", "card_width"):
             if self.class_ and getattr(self, key) != type(self).model_fields[key].default:
                 raise ValueError(f"{key} is for the built-in network; your class gets only args")
@@ -40,6 +46,7 @@ class PpoConfig(Section):
     minibatches: Annotated[Whole, Field(ge=1, le=10_000)] = 6
     epochs: Annotated[Whole, Field(ge=1, le=100)] = 1
     decision_share: Annotated[float, Field(ge=0.01, le=1)] = 1.0
+    trains: Annotated[Literal["all", "policy", "guess"], Name, Added] = "all"
     optimizer: Annotated[Literal["soap", "adam"], Name] = "soap"
     learning_rate: Annotated[float, Field(gt=0, le=1)] = 6e-3
     weight_decay: Share = 0.0

@@ -95,6 +95,18 @@ def card_places(choices: Ints, rows: int) -> Ints:
 
 
 @kernel
+def sum_rows(rows: Floats, which: Ints, starts: Ints) -> Floats:
+    """For each start, the sum of the rows that `which` lists from there to the next start."""
+    sums = np.zeros((len(starts) - 1, rows.shape[1]), np.float32)
+    for i in range(len(sums)):
+        for at in range(starts[i], starts[i + 1]):
+            row = which[at]
+            for column in range(rows.shape[1]):
+                sums[i, column] += rows[row, column]
+    return sums
+
+
+@kernel
 def best_cards(logits: Floats, choices: Ints) -> Ints:
     """Each row's candidate with the highest logit: a legal card, whatever the logits are."""
     best = np.empty(len(choices), np.int64)

@@ -1,6 +1,7 @@
 """One worker's learner: play a share of the hands, then learn from all workers' together."""
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -15,6 +16,7 @@ from ..errors import TrainingError
 from ..networks.in_torch import as_arrays, as_tensors
 from ..policy.checkpoint import Checkpoint, Metadata, Progress, prefixed
 from .hardware import keep_freed_memory
+from .hooks import own_losses
 from .model import Model
 from .ppo import DIAGNOSTICS, Targets, explained_variance, ppo_loss
 from .rollout import Decisions
@@ -51,12 +53,17 @@ class Learner:
             decisions, targets, moons = self._games.play(numbers, random)
 
         diagnostics = np.zeros(len(DIAGNOSTICS))
+        guess_costs: list[float] = []
         for _ in range(ppo.epochs):
             kept = draw_kept(targets.keep_chances.numpy(), random)
             # Workers differ in their decisions, but must agree on the number of exchanges.
             for chosen in np.array_split(kept, ppo.minibatches):
                 with progress.timing("learn"):
                     losses = self._losses(decisions, targets, chosen, entropy_weight, diagnostics)
+                    if model.exact.guesses and ppo.trains != "policy":
+                        # Which decisions are kept depends on the hidden cards, so it draws anew.
+                        drawn = random.integers(len(decisions) or 1, size=len(chosen))
+                        losses = chain(losses, self._guess_losses(decisions, drawn, guess_costs))
                     gradient = model.gradient(losses)
                 with progress.timing("sync"):
                     gradient = cluster.add_up(gradient)
@@ -75,10 +82,9 @@ class Learner:
         progress.decisions += int(count)
         self._games.league.remember(progress.updates)
         averaged = zip((*DIAGNOSTICS, "explained_variance"), totals, strict=True)
-        return {name: total / max(count, 1) for name, total in averaged} | {
-            "moon_rate": moons / hands,
-            "learning_rate": learning_rate,
-        }
+        metrics = {name: total / max(count, 1) for name, total in averaged}
+        metrics |= {"moon_rate": moons / hands, "learning_rate": learning_rate}
+        return metrics | ({"guess_loss": float(np.mean(guess_costs))} if guess_costs else {})
 
     def _losses(
         self,
@@ -90,13 +96,25 @@ class Learner:
     ) -> Iterator[Tensor]:
         """One minibatch's loss, in slices that add up to it. Adds to `diagnostics` as it goes."""
         ppo, network = self.config.ppo, self.model.working.train()
-        for start in range(0, len(chosen), _SLICE):
+        for start in range(0, 0 if ppo.trains == "guess" else len(chosen), _SLICE):
             part = chosen[start : start + _SLICE]
-            logits, values, *_ = network(decisions.positions(part))
+            logits, values, shared = network(decisions.positions(part))
             wanted = targets.take(part, self.model.device)
             loss, found = ppo_loss(logits, values, wanted, ppo, entropy_weight)
             diagnostics += found.cpu().numpy() * len(part) / (ppo.epochs * ppo.decision_share)
+            loss = loss + own_losses(network, shared, decisions, part, wanted, ppo)
             yield loss * (len(part) / len(chosen))
+
+    def _guess_losses(
+        self, decisions: Decisions, drawn: Ints, costs: list[float]
+    ) -> Iterator[Tensor]:
+        for start in range(0, len(drawn), _SLICE):
+            part = drawn[start : start + _SLICE]
+            loss, cost = self.model.working.guess_loss(
+                decisions.views.take(part), decisions.hands(part)
+            )
+            costs.append(cost)
+            yield loss * (len(part) / len(drawn))
 
     def warm_up(self) -> None:
         """Compile, and try the user's code, without learning anything."""

@@ -31,11 +31,19 @@ class Model:
         self.device = choose_device(config.device, cluster.local_rank)
         torch.manual_seed(config.seed)
         self.exact = build_network(config.network, config.objective == "match").to(self.device)
+        self._freeze(config.ppo.trains)
         self.working = self.exact
         if choose_precision(config, self.device) == torch.bfloat16:
             self.working = copy.deepcopy(self.exact).bfloat16()
         self._weights = [weight for weight in self.working.parameters() if weight.requires_grad]
         self._optimizer = Soap(self.exact, self._ppo.weight_decay, self._ppo.optimizer == "soap")
+
+    def _freeze(self, trains: str) -> None:
+        if trains == "guess" and not self.exact.guesses:
+            raise InputError("ppo.trains=guess needs a network that guesses: kind play-reader")
+        if trains != "all" and self.exact.guesses:
+            for name, weight in self.exact.named_parameters():
+                weight.requires_grad &= name.startswith("guess") == (trains == "guess")
 
     def seed(self, seed: int) -> None:
         """For a network that draws, as dropout does. `torch.manual_seed` is far slower."""
@@ -76,7 +84,7 @@ class Model:
 
     def load(self, checkpoint: Checkpoint, resuming: bool) -> None:
         with checkpoint.fitting() as weights:
-            self.exact.load(weights)
+            (self.exact.load if resuming else self.exact.start_from)(weights)
         if resuming and not self._optimizer.load_state(as_tensors(checkpoint.group("optimizer"))):
             raise InputError(f"{checkpoint.source} has no optimizer state that fits this config")
         if not resuming and checkpoint.metadata.objective == "hand":
@@ -86,5 +94,5 @@ class Model:
     @torch.no_grad()
     def _refresh_working(self) -> None:
         if self.working is not self.exact:
-            for low, exact in zip(self._weights, self.exact.parameters(), strict=True):
+            for low, exact in zip(self.working.parameters(), self.exact.parameters(), strict=True):
                 low.copy_(exact)

@@ -6,6 +6,7 @@ import numpy as np
 
 from hearts_env.agents.lineup import Lineup
 from hearts_env.core.layout import VIEW, Floats, Ints, Rows
+from hearts_env.rules import MAX_SEATS
 
 from ..kernels.decisions import cards_to_play, draw_cards, next_decisions
 from ..networks.in_torch import Network, Positions
@@ -24,6 +25,7 @@ class Decisions:
     tables: Ints
     seats: Ints
     choices: Ints
+    held: Ints  # `[decision, seat]`: the hidden cards, which are labels and never a policy's input.
     cards: Ints
     log_chances: Floats
     values: Floats
@@ -34,6 +36,12 @@ class Decisions:
     def positions(self, which: Ints) -> Positions:
         return Positions(self.views.take(which), self.choices[which])
 
+    def hands(self, which: Ints) -> Ints:
+        """The sets of cards `[decision, place]`, with places leftwards from the seat to act."""
+        places, players = np.arange(MAX_SEATS), self.views["rules"]["players"][which, None]
+        seats = (self.seats[which, None] + places) % players
+        return np.take_along_axis(self.held[which], seats, axis=1) * (places < players)
+
 
 def play_hands(network: Network, lineup: Lineup) -> Decisions:
     """Play the lineup's dealt tables out, with `network` in the caller's seats."""
@@ -41,7 +49,8 @@ def play_hands(network: Network, lineup: Lineup) -> Decisions:
     # Room for every move. The system backs only the part that gets filled.
     moves = rules["players"].astype(np.int64) * (rules["hand_size"] + rules["pass_count"])
     views, filled = np.empty(moves.sum() + 1, VIEW), 0
-    steps = [(*[np.zeros(0, np.int64)] * 4, *[np.zeros(0, np.float32)] * 2)]
+    none, held = np.zeros(0, np.int64), tables.rows["hands"]
+    steps = [(none, none, none, held[none], none, *[np.zeros(0, np.float32)] * 2)]
     alike = network.eval().alike
     lineup.begin(tables.everyone)
     while not tables.over.all():
@@ -54,7 +63,7 @@ def play_hands(network: Network, lineup: Lineup) -> Decisions:
             seen = views[filled : filled + len(which)]
             logits, values = network.predict(seen, choices)
             cards, log_chances = draw_cards(logits, choices, seeds)
+            steps.append((which, seats, choices, held[which], cards, log_chances, values))
             tables.move(which, cards_to_play(seen, choices, cards, alike))
-            steps.append((which, seats, choices, cards, log_chances, values))
             filled += len(which)
     return Decisions(views[:filled], *map(np.concatenate, zip(*steps, strict=True)))

@@ -1,5 +1,7 @@
 """The hands of one update: dealt, seated, played and rewarded."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from hearts_env.agents.imports import import_reference
@@ -10,6 +12,7 @@ from hearts_env.tables import Tables
 
 from ..config import Config
 from ..networks.in_torch import Network
+from .hooks import critic_values
 from .league import League
 from .objective import final_rewards, start_in_mid_match
 from .ppo import Targets
@@ -35,6 +38,8 @@ class SelfPlay:
         if self._config.objective == "match":
             start_in_mid_match(tables, self._config.match_share, random)
         decisions = play_hands(self._network, self.league.seat(tables, random))
+        if self._network.hook("critic_value"):
+            decisions = replace(decisions, values=critic_values(self._network, decisions))
         extra = np.zeros(len(decisions), np.float32)
         if self._shaping and len(decisions):
             extra = extra_rewards(self._shaping, tables, decisions, self._network.alike)

@@ -1,5 +1,6 @@
 """What a kind of network is written against, so that one forward pass serves NumPy and torch."""
 
+from contextlib import AbstractContextManager
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
@@ -16,12 +17,20 @@ ILLEGAL_LOGIT = -1e30
 
 
 class Layer(NamedTuple):
-    """A linear layer. `gain` scales its first weights."""
+    """A linear layer. `gain` scales its first weights.
+
+    A `summing` one takes lists of input numbers, and has a row of weights for each input.
+    """
 
     inputs: int
     outputs: int
     bias: bool = True
     gain: float = 1.0
+    summing: bool = False
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return (self.inputs, self.outputs) if self.summing else (self.outputs, self.inputs)
 
 
 class Backend(Protocol):
@@ -31,11 +40,14 @@ class Backend(Protocol):
     sees_scores: bool
 
     def linear(self, name: str, inputs: Array) -> Array: ...
+    def sums(self, name: str, inputs: Ints, starts: Ints) -> Array: ...
     def relu(self, values: Array) -> Array: ...
     def dots(self, first: Array, second: Array) -> Array: ...
     def rows(self, values: Array, which: Ints) -> Array: ...
     def array(self, values: Floats) -> Array: ...
+    def numbers(self, values: Array) -> Floats: ...
     def padded(self, rows: int) -> int: ...
+    def not_learning(self) -> AbstractContextManager[object]: ...
 
 
 class Predictor(Protocol):

@@ -30,11 +30,18 @@ def guess(net: Backend, views: Rows) -> Floats:
 
 def forward(net: Backend, views: Rows, choices: Ints, owners: Ints) -> tuple[Array, Array, Array]:
     """Each candidate's score, and each view's value and summary. `owners` index the views."""
-    tables = np.zeros((net.padded(len(views)), TABLE_WIDTH), np.float32)
-    cards = np.zeros((len(owners), CARD_WIDTH), np.float32)
+    tables, cards = blank_features(net, views, owners)
     write_features(views, choices, net.sees_scores, tables, cards)
+    return score(net, net.linear("stem", net.array(tables)), cards, owners)
 
-    table = net.relu(net.linear("stem", net.array(tables)))
+
+def blank_features(net: Backend, views: Rows, owners: Ints) -> tuple[Floats, Floats]:
+    tables = np.zeros((net.padded(len(views)), TABLE_WIDTH), np.float32)
+    return tables, np.zeros((len(owners), CARD_WIDTH), np.float32)
+
+
+def score(net: Backend, stem: Array, cards: Floats, owners: Ints) -> tuple[Array, Array, Array]:
+    table = net.relu(stem)
     for block in range(net.shape.depth):
         table = table + net.relu(net.linear(f"blocks.{block}", table))
     values = net.linear("value", table)[:, 0]

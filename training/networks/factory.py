@@ -7,6 +7,8 @@ import torch
 from torch import Tensor, nn
 
 from hearts_env.agents.imports import import_reference
+from hearts_env.core.layout import Rows
+from hearts_env.encoding.features_v1 import CARD_WIDTH, SCORES_AT, TABLE_WIDTH, write_by_card
 from hearts_env.encoding.observation import OBSERVATION_SIZE, write_observations
 from hearts_env.errors import InputError
 from hearts_env.views import masks_of
@@ -18,30 +20,43 @@ from .in_torch import BuiltIn, Network, Positions
 
 
 class OwnNetwork(Network):
-    """Wraps a user's module, which maps `(observation, mask)` to `(logits, value)`."""
+    """Wraps a user's module, which maps `(observation, mask)` to `(logits, value)`.
+
+    A third result is shared with its hooks, which otherwise get the observation.
+    """
 
     alike = ALIKE_SEPARATE
     encoding = 1
 
-    def __init__(self, module: nn.Module) -> None:
+    def __init__(self, module: nn.Module, inputs: str) -> None:
         super().__init__()
-        self.module = module
+        self.module, self._inputs = module, inputs
+
+    def _observe(self, views: Rows) -> Tensor | dict[str, Tensor]:
+        if self._inputs == "flat":
+            flat = np.empty((len(views), OBSERVATION_SIZE), np.float32)
+            write_observations(views, flat)
+            return self.array(flat)
+        table = np.zeros((len(views), TABLE_WIDTH), np.float32)
+        cards = np.zeros((len(views), 52, CARD_WIDTH), np.float32)
+        write_by_card(views, table, cards)
+        if not self.sees_scores:  # Its weights on these were never trained.
+            table[:, SCORES_AT:] = 0
+        return {"table": self.array(table), "cards": self.array(cards)}
 
     def forward(self, positions: Positions) -> tuple[Tensor, Tensor, object]:
-        size = len(positions.views)
-        flat = np.empty((size, OBSERVATION_SIZE), np.float32)
-        write_observations(positions.views, flat)
-        observation = self.array(flat)
+        size, observation = len(positions.views), self._observe(positions.views)
         mask = self.array(masks_of(positions.choices)).bool()
         result = self.module(observation, mask)
         shapes = [tuple(getattr(part, "shape", ())) for part in result]
-        if shapes not in ([(size, 52), (size,)], [(size, 52), (size, 1)]):
+        if shapes[:2] not in ([(size, 52), (size,)], [(size, 52), (size, 1)]) or shapes[3:]:
             raise InputError(
                 f"{type(self.module).__name__} must return logits of shape (n, 52) and values of "
                 f"shape (n,); for n = {size} it returned {shapes[:3]}"
             )
-        logits, value = result
-        return logits.float().masked_fill(~mask, ILLEGAL_LOGIT), value.float().reshape(size), None
+        logits, value, *rest = result
+        shared = rest[0] if rest else observation
+        return logits.float().masked_fill(~mask, ILLEGAL_LOGIT), value.float().reshape(size), shared
 
 
 def build_network(shape: NetworkConfig, sees_scores: bool) -> Network:
@@ -68,4 +83,8 @@ def _own_network(reference: str, shape: NetworkConfig) -> Network:
         raise InputError(f"network.class {reference} must make a torch.nn.Module")
     if not any(weight.requires_grad for weight in module.parameters()):
         raise InputError(f"network.class {reference} has no weights to train")
-    return module if isinstance(module, BuiltIn) else OwnNetwork(module)
+    if not isinstance(module, BuiltIn):
+        return OwnNetwork(module, shape.inputs)
+    if "inputs" in shape.model_fields_set and shape.inputs == "flat":
+        raise InputError(f"{reference} is a built-in network, which cannot take inputs: flat")
+    return module

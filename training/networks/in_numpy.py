@@ -10,7 +10,7 @@ from threadpoolctl import ThreadpoolController
 from hearts_env.core.layout import Floats, Ints, Rows
 
 from ..config.method import NetworkConfig
-from ..kernels.decisions import card_places, total_cards
+from ..kernels.decisions import card_places, sum_rows, total_cards
 from .base import ILLEGAL_LOGIT
 from .kinds import KINDS
 
@@ -26,18 +26,17 @@ class NumpyNetwork:
         self.shape, self.sees_scores = shape, sees_scores
         self.alike: int = KINDS[shape.kind].ALIKE
         layers = KINDS[shape.kind].layers(shape).items()
-        wanted: dict[str, tuple[int, ...]] = {
-            f"{name}.weight": (layer.outputs, layer.inputs) for name, layer in layers
-        }
+        wanted: dict[str, tuple[int, ...]] = {f"{name}.weight": each.size for name, each in layers}
         wanted |= {f"{name}.bias": (layer.outputs,) for name, layer in layers if layer.bias}
         for name in sorted(wanted.keys() | weights.keys()):
             found = weights[name].shape if name in weights else "missing"
             if found != wanted.get(name):
                 raise ValueError(f"{name} should be {wanted.get(name, 'absent')}, but is {found}")
-        own = {name: np.array(w.T, np.float32, order="C") for name, w in weights.items()}
-        self._layers = {
-            name: (own[f"{name}.weight"], own.get(f"{name}.bias")) for name, _ in layers
-        }
+        self._layers = {}
+        for name, layer in layers:
+            weight = weights[f"{name}.weight"] if layer.summing else weights[f"{name}.weight"].T
+            bias = np.array(weights[f"{name}.bias"], np.float32) if layer.bias else None
+            self._layers[name] = np.array(weight, np.float32, order="C"), bias
 
     def predict(self, views: Rows, choices: Ints) -> tuple[Floats, Floats]:
         logits = np.full((len(views), 52), ILLEGAL_LOGIT, np.float32)
@@ -63,6 +62,9 @@ class NumpyNetwork:
             outputs += bias
         return outputs
 
+    def sums(self, name: str, inputs: Ints, starts: Ints) -> Floats:
+        return sum_rows(self._layers[name][0], inputs, starts)
+
     def relu(self, values: Floats) -> Floats:
         return np.maximum(values, _zeros(values.shape[-1]), out=values)
 
@@ -75,8 +77,13 @@ class NumpyNetwork:
     def array(self, values: Floats) -> Floats:
         return values
 
+    numbers = array
+
     def padded(self, rows: int) -> int:
         return rows
+
+    def not_learning(self) -> AbstractContextManager[object]:
+        return nullcontext()
 
 
 @cache

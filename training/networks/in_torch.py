@@ -1,6 +1,7 @@
 """The built-in networks as torch modules, to train and to subclass."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,7 +27,7 @@ class Positions(NamedTuple):
 
 class Network(nn.Module):
     """`forward(positions)` gives logits `[n, 52]`, values `[n]`, and what it shares with its
-    `loss(shared, hands)` and `critic(shared, hands)`, if it has them."""
+    `extra_loss(shared, hands)` and `critic_value(shared, hands)`, if it has them."""
 
     alike: int
     encoding: int
@@ -44,12 +45,30 @@ class Network(nn.Module):
         weight = next(self.parameters())
         return torch.from_numpy(values).to(weight.device, weight.dtype)
 
+    def indices(self, values: NDArray[Any]) -> Tensor:
+        return torch.from_numpy(values).to(next(self.parameters()).device)
+
     def load(self, weights: Mapping[str, NDArray[Any]]) -> None:
         """Raises ValueError if the weights are for another network."""
         try:
             self.load_state_dict(as_tensors(weights))
         except RuntimeError as error:
             raise ValueError(str(error).splitlines()[-1].strip()[:300]) from None
+
+    def start_from(self, weights: Mapping[str, NDArray[Any]]) -> None:
+        self.load(weights)
+
+    @property
+    def guesses(self) -> bool:
+        """Whether it has a `guess_loss`."""
+        return False
+
+    def guess_loss(self, views: Rows, hands: Ints) -> tuple[Tensor, float]:
+        raise NotImplementedError
+
+    def hook(self, name: str) -> Callable[[Any, Tensor], Tensor] | None:
+        """The user's `extra_loss` or `critic_value`, if there is one."""
+        return getattr(getattr(self, "module", self), name, None)
 
     def forget_scores(self) -> None:
         """Zero the weights on the match score, so that showing it changes nothing until learned."""
@@ -63,7 +82,11 @@ class BuiltIn(Network):
         self.shape, self.width = shape, shape.width
         self.encoding, self.alike = KINDS[shape.kind].ENCODING, KINDS[shape.kind].ALIKE
         for name, layer in KINDS[shape.kind].layers(shape).items():
-            linear = nn.Linear(layer.inputs, layer.outputs, layer.bias)
+            linear: nn.Linear | nn.EmbeddingBag = (
+                nn.EmbeddingBag(layer.inputs, layer.outputs, mode="sum", include_last_offset=True)
+                if layer.summing
+                else nn.Linear(layer.inputs, layer.outputs, layer.bias)
+            )
             linear.weight.data *= layer.gain
             group, _, leaf = name.rpartition(".")
             if group and not hasattr(self, group):
@@ -73,6 +96,17 @@ class BuiltIn(Network):
 
     def forget_scores(self) -> None:
         next(self.get_submodule("stem").parameters()).data[:, SCORES_AT:TABLE_WIDTH] = 0
+
+    def start_from(self, weights: Mapping[str, NDArray[Any]]) -> None:
+        """A play reader may start from a card scorer, and keeps fresh the layers that it adds."""
+        self.load(as_arrays(self.state_dict()) | dict(weights))
+
+    @property
+    def guesses(self) -> bool:
+        return hasattr(KINDS[self.shape.kind], "guess_loss")
+
+    def guess_loss(self, views: Rows, hands: Ints) -> tuple[Tensor, float]:
+        return KINDS[self.shape.kind].guess_loss(self, views, hands)
 
     def forward(self, positions: Positions) -> tuple[Tensor, Tensor, Tensor]:
         """Logits `[n, 52]`, values `[n]`, and the trunk's summary of the table `[n, width]`."""
@@ -90,6 +124,15 @@ class BuiltIn(Network):
 
     def linear(self, name: str, inputs: Tensor) -> Tensor:
         return self.get_submodule(name)(inputs)
+
+    def sums(self, name: str, inputs: Ints, starts: Ints) -> Tensor:
+        return self.get_submodule(name)(self.indices(inputs), self.indices(starts))
+
+    def numbers(self, values: Tensor) -> Floats:
+        return values.float().numpy(force=True)
+
+    def not_learning(self) -> AbstractContextManager[object]:
+        return torch.no_grad()
 
     def relu(self, values: Tensor) -> Tensor:
         # In place is quicker, but a subclass's layer may need its own result for its gradient.
@@ -112,6 +155,16 @@ class CardScorer(BuiltIn):
 
     def __init__(self, width: int = 128, depth: int = 1, card_width: int = 48) -> None:
         super().__init__(NetworkConfig(width=width, depth=depth, card_width=card_width))
+
+
+class PlayReader(BuiltIn):
+    """The network of `network.kind: play-reader`, as a class to build on."""
+
+    def __init__(
+        self, width: int = 128, depth: int = 1, card_width: int = 48, guess_width: int = 64
+    ) -> None:
+        sizes: dict[str, Any] = {"width": width, "depth": depth, "card_width": card_width}
+        super().__init__(NetworkConfig(kind="play-reader", guess_width=guess_width, **sizes))
 
 
 def as_tensors(arrays: Mapping[str, NDArray[Any]]) -> dict[str, Tensor]:
