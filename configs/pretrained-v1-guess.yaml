@@ -1,0 +1,32 @@
+# The first stage of `pretrained-v1`: it learns who holds the hidden cards, among varied players.
+# docs/pretrained.md has the commands that come before and after it.
+version: 1
+extends: every-game
+seed: 11
+init: pretrained-v0
+
+network:
+  kind: play-reader
+  guess_width: 96
+
+budget:
+  hands: 700_000
+
+ppo:
+  trains: guess
+  hands_per_update: 1024
+  minibatches: 6
+  decision_share: 0.5
+  learning_rate: 4e-3
+  weight_decay: 0.05
+
+opponents:
+  current: 10
+  agents:
+    - { name: "runs/novice,sample=true", weight: 3 }
+    - { name: "search,effort=6", weight: 3 }
+    - { name: heuristic, weight: 3 }
+    - { name: random, weight: 0.5 }
+
+monitor:
+  deals: 0
