@@ -32,6 +32,12 @@ class NetworkConfig(Section):
                 raise ValueError(f"{key} is for the built-in network; your class gets only args")
         return self
 
+    def grown_from(self, init: "NetworkConfig") -> "NetworkConfig":
+        """The network of a run that starts from `init`: the same, but it may learn to read."""
+        if (self.kind, init.kind, init.class_) == ("play-reader", "card-scorer", None):
+            return init.model_copy(update={"kind": self.kind, "guess_width": self.guess_width})
+        return init
+
     @property
     def module(self) -> str | None:
         """What `--allow` must name for a network class: the part before its colon."""

@@ -109,8 +109,9 @@ def _job(
         note(f"The run's own code is looked for from {needs.working_folder}, where it began.")
     with needs.beside_code():
         if "init" in agents:
-            job = replace(job, init=_init(job, values["init"]))
-            values["network"] = job.init and job.init.metadata.network.model_dump(by_alias=True)
+            init = _init(job, values["init"])
+            job, network = replace(job, init=init), config.network.grown_from(init.metadata.network)
+            values["network"] = network.model_dump(by_alias=True)
         code = {"shaping": config.shaping, "network.class": values["network"]["class"]}
         for key, (section, field) in agents.items():
             copy = needs.checkpoints.get(section[field])
@@ -138,7 +139,7 @@ def _init(job: Job, name: str) -> Checkpoint:
     agent = job.entrant(name).agent
     if not isinstance(agent, CheckpointAgent):
         raise InputError(f"init: {job.config.init} is no checkpoint, run folder or `pretrained`")
-    theirs = agent.checkpoint.metadata.network
+    theirs = job.config.network.grown_from(agent.checkpoint.metadata.network)
     if key := network_clash(job.config.network, theirs):
         raise InputError(
             f"init: {name} has another network, whose {key.rstrip('_')} is "
