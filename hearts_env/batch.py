@@ -1,6 +1,7 @@
 """`Batch`: thousands of multi-agent tables stepped at once, for writing your own self-play."""
 
 import secrets
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from typing import Any
@@ -10,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .agents.lineup import Lineup
 from .agents.names import AgentSpec, resolve
+from .agents.player import Entrant
 from .checks import checked_seed, one_of, whole_number
 from .core.chance import root_key
 from .core.layout import TABLE, Floats, Ints
@@ -152,8 +154,7 @@ class Batch:
             if known is agent or (isinstance(agent, str | PathLike) and known == agent):
                 return lineup
         entrant = resolve(agent)
-        lineup = Lineup(self._tables, [entrant], np.zeros((len(self), MAX_SEATS), np.int64))
-        lineup.begin(self._tables.everyone)
+        lineup = in_every_seat(entrant, self._tables)
         if not (entrant.stateless and entrant.agent is agent):  # Nothing would be worth keeping.
             self._lineups.append((agent, lineup))
         return lineup
@@ -259,6 +260,23 @@ class Batch:
         if len(starts) > 1:
             raise InputError("pass_offset has different places in these games' pass cycles")
         return starts.pop()
+
+
+def in_every_seat(entrant: Entrant, tables: Tables) -> Lineup:
+    warn_if_it_may_remember(entrant)
+    lineup = Lineup(tables, [entrant], np.zeros((len(tables), MAX_SEATS), np.int64))
+    lineup.begin(tables.everyone)
+    return lineup
+
+
+def warn_if_it_may_remember(entrant: Entrant) -> None:
+    """For an entrant that is about to play several seats or tables."""
+    if not (entrant.stateless or entrant.make):
+        warnings.warn(
+            f"One {entrant.name} object plays many seats, so it could remember other seats' "
+            "cards. Give its class instead, or set stateless = True if it keeps nothing.",
+            stacklevel=1,
+        )
 
 
 def _tables_for(rules: Sequence[Rules], each: int, *settings: Any) -> Tables:

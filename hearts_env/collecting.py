@@ -6,15 +6,14 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from .agents.lineup import Lineup
 from .agents.names import AgentSpec, resolve
 from .agents.player import Entrant, blaming
-from .batch import listed_rules
+from .batch import in_every_seat, listed_rules
 from .checks import whole_number
 from .core.layout import Floats, Ints
 from .errors import InputError
 from .game import reward_kind
-from .rules import MAX_SEATS, Rules
+from .rules import Rules
 from .start import Dealer
 from .tables import Tables
 from .views import Views, encoder, rows_of
@@ -106,8 +105,7 @@ class _Collector:
 
     def _play(self, hands: Ints) -> Arrays:
         tables, steps = self._dealt(hands), []
-        lineup = Lineup(tables, [self._entrant], np.zeros((len(hands), MAX_SEATS), np.int64))
-        lineup.begin(tables.everyone)
+        lineup = in_every_seat(self._entrant, tables)
         while len(which := np.flatnonzero(~tables.over)):
             views, cards = tables.views(which), lineup.choose(0, which)
             rows = rows_of(views)
@@ -131,7 +129,7 @@ def _probabilities(entrant: Entrant, views: Views) -> Floats | None:
     agent = entrant.agent
     if entrant.make or not (hasattr(agent, "assess_batch") or hasattr(agent, "assess")):
         return None  # With `make`, this instance has seen none of the games.
-    with blaming(entrant.name, "raised {} in assess"):
+    with blaming(entrant.name, "raised {} in assess"), entrant.at_home():
         if hasattr(agent, "assess_batch"):
             chances = agent.assess_batch(views)[0]
         else:

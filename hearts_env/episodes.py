@@ -39,10 +39,6 @@ class Episodes:
 
     def next_keys(self, which: Ints) -> tuple[Ints, Ints]:
         """The deal keys and the agent keys of these tables' next games."""
-        deals, agents, episodes = (
-            self._streams[0, which],
-            self._streams[1, which],
-            self._next[which],
-        )
-        self._next[which] = episodes + 1
-        return draws(deals, episodes), draws(agents, episodes)
+        episodes = self._next[which]
+        self._next[which] += 1
+        return draws(self._streams[0, which], episodes), draws(self._streams[1, which], episodes)

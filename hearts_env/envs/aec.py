@@ -21,8 +21,15 @@ from ..view import SeatView
 from ..views import Views, encoder, row_at
 from . import spaces
 from .kernels import write_info
-from .rendering import RENDER_METADATA, Frame
-from .settings import ILLEGAL_MOVE_REWARD, RESET_FIRST, Settings, start_options, warn_of_penalty
+from .rendering import RENDER_METADATA, Frame, Renderer
+from .settings import (
+    ILLEGAL_MOVE_REWARD,
+    RESET_FIRST,
+    Settings,
+    rules_of,
+    start_options,
+    warn_of_penalty,
+)
 
 
 class HeartsAECEnv(AECEnv):
@@ -49,21 +56,13 @@ class HeartsAECEnv(AECEnv):
         **rule_options: Any,
     ) -> None:
         variant = self.default_variant if variant is None else variant
-        self._settings = Settings(
-            variant,
-            players,
-            episode,
-            reward,
-            on_illegal,
-            observation,
-            render_mode,
-            render_seat,
-            rule_options,
-        )
+        rules = rules_of(variant, players, rule_options)
+        self._settings = Settings(rules, episode, reward, on_illegal, observation)
+        self._renderer = Renderer(render_mode, render_seat, rules.players)
         if not isinstance(info_mask, bool):
             raise InputError(f"info_mask must be true or false, not {brief(info_mask)}")
         self._info_mask = info_mask
-        self.render_mode = self._settings.renderer.mode
+        self.render_mode = self._renderer.mode
         self.possible_agents = [f"player_{seat}" for seat in range(self.rules.players)]
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self._current: Game | None = None
@@ -222,7 +221,7 @@ class HeartsAECEnv(AECEnv):
 
     def render(self) -> Frame:
         seat = self._seats[self.agent_selection]
-        return self._settings.renderer.render(self._game.view, seat, follows_turn=True)
+        return self._renderer.render(self._game.view, seat, follows_turn=True)
 
     def close(self) -> None:
         """There is nothing to release."""

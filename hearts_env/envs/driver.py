@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ..agents.builtin import HeuristicAgent, RandomAgent
 from ..agents.lineup import Lineup
 from ..agents.names import AgentSpec, Entrant, resolve
+from ..batch import warn_if_it_may_remember
 from ..checks import whole_number
 from ..core.layout import CALLER, Ints
 from ..core.stepping import stand_in_cards
@@ -23,7 +24,7 @@ from ..tables import USUAL_START, Tables
 from ..view import SeatView
 from ..views import Views, encoder
 from .kernels import draw_seats, play_simple_agents, write_results
-from .rendering import Frame
+from .rendering import Frame, Renderer
 from .settings import ILLEGAL_MOVE_REWARD, RESET_FIRST, Settings, warn_of_penalty
 
 Opponents: TypeAlias = "AgentSpec | Sequence[AgentSpec]"
@@ -49,15 +50,13 @@ class Driver:
         self.settings = settings
         self._fixed_seat = _checked_seat(seat, rules.players)
         entrants, places = _resolve_opponents(opponents, rules.players)
+        for index, entrant in enumerate(entrants):
+            if count * places.count(index) > 1:
+                warn_if_it_may_remember(entrant)
         # A row for each seat that the learner may take.
         self._seatings = np.array([np.roll(places, seat) for seat in range(rules.players)])
-        self.tables = Tables(
-            [rules],
-            np.zeros(count, np.int64),
-            settings.episode == "hand",
-            settings.reward_kind,
-            keep_records,
-        )
+        game_index, one_hand = np.zeros(count, np.int64), settings.episode == "hand"
+        self.tables = Tables([rules], game_index, one_hand, settings.reward_kind, keep_records)
         self.seats = np.zeros(count, np.int64)
         self.lineup = Lineup(self.tables, entrants, self._seatings[self.seats])
         kinds = [type(entrant.agent) for entrant in entrants]
@@ -164,10 +163,9 @@ class Driver:
         seats = np.array([self.seats[table] if seat is None else seat], np.int64)
         return self.tables.views(np.array([table], np.int64), seats)[0]
 
-    def render(self, table: int) -> Frame:
+    def render(self, renderer: Renderer, table: int) -> Frame:
         self.require_reset()
-        learner = int(self.seats[table])
-        return self.settings.renderer.render(lambda seat: self.view(table, seat), learner)
+        return renderer.render(lambda seat: self.view(table, seat), int(self.seats[table]))
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Driver":
         # Copies share what cannot change, which may be a whole network.

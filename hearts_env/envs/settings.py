@@ -10,20 +10,11 @@ from ..game import reward_kind
 from ..rules import OPTIONS, Rules
 from ..start import EPISODES, START_OPTIONS
 from ..views import ENCODERS
-from .rendering import Renderer
 
 ILLEGAL_MOVE_REWARD = -1.0
 RESET_FIRST = "call reset() first: no game is in progress"
 
-_ARGUMENTS = (
-    "players",
-    "episode",
-    "reward",
-    "on_illegal",
-    "observation",
-    "render_mode",
-    "render_seat",
-)
+_ARGUMENTS = ("episode", "reward", "on_illegal", "observation", "render_mode", "render_seat")
 _ONLY_FOR = {
     "opponents": "Gymnasium: in PettingZoo you play every seat",
     "seat": "Gymnasium: in PettingZoo you play every seat",
@@ -35,36 +26,30 @@ class UnknownArgumentError(RulesError, TypeError):
     """TorchRL offers arguments such as `frameskip`, and drops those that get Python's refusal."""
 
 
+def rules_of(variant: str, players: int | None, options: Mapping[str, Any]) -> Rules:
+    """`options` are the keywords that the environment did not know, so any may be a mistake."""
+    for name in options:
+        if name in _ONLY_FOR:
+            raise InputError(f"{name} is for {_ONLY_FOR[name]}")
+        if name not in OPTIONS:
+            raise UnknownArgumentError(
+                f"unexpected keyword argument {brief(name)}, which is no argument or rule "
+                f"option: {suggest(name, ('players', *_ARGUMENTS, *_ONLY_FOR, *OPTIONS))}",
+                name,
+            )
+    return Rules(variant, players, **options)
+
+
 class Settings:
     """Never changed once made, so copies of an environment share it."""
 
     def __init__(
-        self,
-        variant: str,
-        players: int | None,
-        episode: str,
-        reward: str,
-        on_illegal: str,
-        observation: str,
-        render_mode: str | None,
-        render_seat: int | str | None,
-        rule_options: Mapping[str, Any],
+        self, rules: Rules, episode: str, reward: str, on_illegal: str, observation: str
     ) -> None:
-        for name in rule_options:
-            if name in _ONLY_FOR:
-                raise InputError(f"{name} is for {_ONLY_FOR[name]}")
-            if name not in OPTIONS:
-                raise UnknownArgumentError(
-                    f"unexpected keyword argument {brief(name)}, which is no argument or rule "
-                    f"option: {suggest(name, (*_ARGUMENTS, *_ONLY_FOR, *OPTIONS))}",
-                    name,
-                )
-        self.rules = Rules(variant, players, **rule_options)
-        self.episode = one_of("episode", episode, EPISODES)
+        self.rules, self.episode = rules, one_of("episode", episode, EPISODES)
         self.reward_kind = reward_kind(reward)
         self.penalize = one_of("on_illegal", on_illegal, ("raise", "penalize")) == "penalize"
         self.observation = one_of("observation", observation, ENCODERS)
-        self.renderer = Renderer(render_mode, render_seat, self.rules.players)
 
     def __deepcopy__(self, memo: object) -> "Settings":
         return self

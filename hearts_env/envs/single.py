@@ -16,8 +16,8 @@ from ..view import SeatView
 from ..views import row_at
 from . import spaces
 from .driver import Driver, Opponents, Results
-from .rendering import RENDER_METADATA, Frame
-from .settings import RESET_FIRST, Settings, start_options
+from .rendering import RENDER_METADATA, Frame, Renderer
+from .settings import RESET_FIRST, Settings, rules_of, start_options
 
 
 class HeartsEnv(gymnasium.Env):
@@ -52,21 +52,13 @@ class HeartsEnv(gymnasium.Env):
         render_seat: int | str | None = None,
         **rule_options: Any,
     ) -> None:
-        settings = Settings(
-            variant,
-            players,
-            episode,
-            reward,
-            on_illegal,
-            observation,
-            render_mode,
-            render_seat,
-            rule_options,
-        )
+        rules = rules_of(variant, players, rule_options)
+        settings = Settings(rules, episode, reward, on_illegal, observation)
+        self._renderer = Renderer(render_mode, render_seat, rules.players)
         self._driver = Driver(settings, 1, opponents, seat, keep_records=True)
         self._over = False
         # Gymnasium's vector environments write into the metadata of their first member.
-        self.metadata, self.render_mode = dict(self.metadata), settings.renderer.mode
+        self.metadata, self.render_mode = dict(self.metadata), self._renderer.mode
         self.observation_space = spaces.observation_space(settings.observation)
         self.action_space = spaces.card_space()
 
@@ -113,4 +105,4 @@ class HeartsEnv(gymnasium.Env):
         return self._driver.tables.record(0, self._driver.lineup.names(0))
 
     def render(self) -> Frame:
-        return self._driver.render(0)
+        return self._driver.render(self._renderer, 0)

@@ -18,8 +18,8 @@ from ..tables import checked_cards
 from ..views import Views
 from . import spaces
 from .driver import Driver, Opponents, Results
-from .rendering import RENDER_METADATA
-from .settings import Settings, start_options
+from .rendering import RENDER_METADATA, Renderer
+from .settings import Settings, rules_of, start_options
 
 MAX_ENVS = 100_000
 
@@ -53,23 +53,15 @@ class HeartsVectorEnv(VectorEnv):
         **rule_options: Any,
     ) -> None:
         self.num_envs = whole_number("num_envs", num_envs, 1, MAX_ENVS)
-        settings = Settings(
-            variant,
-            players,
-            episode,
-            reward,
-            on_illegal,
-            observation,
-            render_mode,
-            render_seat,
-            rule_options,
-        )
+        rules = rules_of(variant, players, rule_options)
+        settings = Settings(rules, episode, reward, on_illegal, observation)
+        self._renderer = Renderer(render_mode, render_seat, rules.players)
         self._step_limit = None
         if max_episode_steps not in (None, -1):  # Gymnasium's two ways to say that there is none.
             self._step_limit = whole_number("max_episode_steps", max_episode_steps, 1, 2**62)
         self._steps = np.zeros(self.num_envs, np.int64)  # Counted only under a limit.
         self._driver = Driver(settings, self.num_envs, opponents, seat)
-        self.render_mode = settings.renderer.mode
+        self.render_mode = self._renderer.mode
         self.single_observation_space = spaces.observation_space(settings.observation)
         self.single_action_space = spaces.card_space()
         self.action_space = batch_space(self.single_action_space, self.num_envs)
@@ -146,5 +138,5 @@ class HeartsVectorEnv(VectorEnv):
         return self._driver.views()
 
     def render(self) -> tuple[Any, ...] | None:
-        frames = tuple(map(self._driver.render, range(self.num_envs)))
+        frames = tuple(self._driver.render(self._renderer, table) for table in range(self.num_envs))
         return None if frames[0] is None else frames

@@ -257,7 +257,7 @@ def test_after_an_opponent_fails_the_learner_cannot_move_for_it():
         def act(self, view):
             return 0
 
-    env = single(opponents=Cheat())
+    env = single(opponents=Cheat)
     env.reset(options=MOON)
     with pytest.raises(AgentError, match="Cheat chose an illegal card"):
         env.step(0)
