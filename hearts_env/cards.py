@@ -39,6 +39,8 @@ def parse_card(text: str) -> int:
     (49, 49, 34)
     """
     if isinstance(text, str):
+        if text in _BY_NAME:
+            return _BY_NAME[text]
         name = text.strip().translate(_PLAIN_LETTERS).upper().replace("10", "T")
         if name in _BY_NAME:
             return _BY_NAME[name]

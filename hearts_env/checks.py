@@ -10,6 +10,8 @@ MAX_SEED = 2**128
 
 
 def whole_number(name: str, value: object, low: int, high: int) -> int:
+    if type(value) is int and low <= value <= high:  # The usual case, without the slow checks.
+        return value
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:

@@ -24,6 +24,8 @@ class IllegalMoveError(InputError):
 class AgentError(RuntimeError):
     """An outside agent raised or chose an illegal card. `record` is the game up to then, if any."""
 
+    index: int | None = None  # The view at fault, if the agent was given many and can tell.
+
     def __init__(self, agent: str, reason: str, record: Any = None) -> None:
         super().__init__(agent, reason, record)
         self.agent, self.reason, self.record = agent, reason, record

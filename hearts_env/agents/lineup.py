@@ -31,7 +31,7 @@ class Lineup:
     def begin(self, which: Ints) -> None:
         """Tell the agents of these tables that a game has started."""
         for index, entrant in enumerate(self.entrants):
-            if _is_batched(entrant) or not (entrant.make or hasattr(entrant.agent, "reset")):
+            if entrant.batched or not (entrant.make or hasattr(entrant.agent, "reset")):
                 continue
             for position, seat in np.argwhere(self.seating[which] == index).tolist():
                 table = int(which[position])
@@ -68,7 +68,7 @@ class Lineup:
         views, began = tables.views(which), time.perf_counter()
         if not entrant.outside:
             cards = choose_unchecked(entrant.agent, views, move_seeds(tables.rows, which))
-        elif _is_batched(entrant):
+        elif entrant.batched:
             cards = self._ask_together(entrant, which, views)
         else:
             cards = self._ask_each(entrant, which, views)
@@ -81,13 +81,15 @@ class Lineup:
 
     def _ask_together(self, entrant: Entrant, which: Ints, views: Views) -> Ints:
         try:
-            with self._recording(which[0]), blaming(entrant.name, "raised {} in act_batch"):
+            with blaming(entrant.name, "raised {} in act_batch"):
                 with entrant.at_home():
                     cards = entrant.agent.act_batch(views, move_seeds(self.tables.rows, which))
                 return checked_cards(cards, len(which), np.arange(len(which)))
-        except AgentError:
-            self._ask_each(entrant, which, views)  # To find the table at fault, if one is.
-            raise
+        except AgentError as error:
+            if error.index is None:
+                self._ask_each(entrant, which, views)  # To find the table at fault, if one is.
+            with self._recording(which[error.index or 0]):
+                raise
 
     def _ask_each(self, entrant: Entrant, which: Ints, views: Views) -> Ints:
         cards = np.empty(len(which), np.int64)
@@ -112,7 +114,3 @@ class Lineup:
         except AgentError as error:
             error.record = self.tables.record(table, self.names(table))
             raise
-
-
-def _is_batched(entrant: Entrant) -> bool:
-    return entrant.stateless and hasattr(entrant.agent, "act_batch")

@@ -2,8 +2,9 @@
 
 import inspect
 import os
+import shutil
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import replace
 from functools import partial
@@ -13,6 +14,7 @@ from typing import Any, TypeAlias
 from ..checks import parse_scalar
 from ..errors import AgentError, InputError, brief, suggest
 from .base import Agent
+from .bots.command import RUNNERS, CommandAgent, naming_hint
 from .builtin import HeuristicAgent, RandomAgent, SearchAgent
 from .imports import import_with_folder, load_plugin, split_reference
 from .player import Entrant, blaming, lease_of
@@ -20,9 +22,8 @@ from .player import Entrant, blaming, lease_of
 AgentSpec: TypeAlias = "str | os.PathLike[str] | Agent | Callable[[], Agent] | Entrant"
 
 _BUILT_IN = {"random": RandomAgent, "heuristic-v0": HeuristicAgent, "search-v0": SearchAgent}
-_NEWEST = {"heuristic": "heuristic-v0", "search": "search-v0", "pretrained": "pretrained-v0"}
-_PLUGINS = ("pretrained-v0",)
-
+_PLUGINS = ("pretrained-v0",)  # Entry points. List a name's versions from the oldest to the newest.
+_NEWEST = {name.partition("-v")[0]: name for name in (*_BUILT_IN, *_PLUGINS)}
 
 _allowed: ContextVar[tuple[str, ...]] = ContextVar("allowed", default=())
 
@@ -79,7 +80,7 @@ def path_name(path: str | os.PathLike[str]) -> str:
 
 
 def is_command(spec: AgentSpec) -> bool:
-    """Whether this is `exec:COMMAND`, which `resolve` runs."""
+    """Whether this is `exec:COMMAND`."""
     return isinstance(spec, str) and spec.lstrip().lower().startswith("exec:")
 
 
@@ -116,7 +117,15 @@ def split_options(text: str) -> tuple[str, dict[str, Any]]:
     return ",".join(parts).strip(), dict(reversed(options.items()))
 
 
+def command_entrant(text: str, *limits: float) -> Entrant:
+    """`exec:COMMAND`. `limits` are the seconds for a move and to start, unless the name says."""
+    bot = CommandAgent(text, *limits)
+    return Entrant(bot.name, bot, outside=True, lease=lease_of(bot))
+
+
 def _resolve_name(text: str) -> Entrant:
+    if is_command(text):
+        return command_entrant(text)
     name, options = split_options(text)
     suffix = "".join(
         f",{key}={str(value).lower() if isinstance(value, bool) else value}"
@@ -129,7 +138,12 @@ def _resolve_name(text: str) -> Entrant:
         return Entrant(kind + suffix, _bound(kind, load_plugin(kind), options)())
     if path := names_path(text):
         load = partial(load_plugin("checkpoint"), path, allowed())
-        return Entrant(name + suffix, _bound(name, load, options)())
+        try:
+            return Entrant(name + suffix, _bound(name, load, options)())
+        except InputError as error:
+            if _may_be_a_program(path):
+                raise InputError(f"{name} is not a checkpoint. {naming_hint(name)}") from error
+            raise
     if split_reference(name):
         try:
             factory, folder = import_with_folder(name)
@@ -141,10 +155,21 @@ def _resolve_name(text: str) -> Entrant:
             raise InputError(f"{name} is an instance: name a class or function that makes one")
         with folder.entered():
             return replace(_from_factory(name + suffix, factory, options), at_home=folder.entered)
+    if " " in name and shutil.which(name.split()[0]):
+        raise InputError(f'{brief(name)} is no agent name. To run it as a bot, write "exec:{name}"')
     raise InputError(
         f"{brief(name)} is no agent name, checkpoint, run folder or module:name: "
-        + suggest(name, ("random", *_NEWEST))
+        + suggest(name, _NEWEST)
     )
+
+
+def _may_be_a_program(path: Path) -> bool:
+    if not path.is_file() or path.suffix == ".safetensors":
+        return False
+    with suppress(OSError), path.open("rb") as file:
+        if file.read(9)[8:] == b"{":  # As a checkpoint under another name begins.
+            return False
+    return path.suffix.lower() in RUNNERS or bool(shutil.which(path.absolute()))
 
 
 def _bound(name: str, factory: Any, options: dict[str, Any]) -> Callable[[], Any]:

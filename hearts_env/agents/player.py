@@ -47,6 +47,10 @@ class Entrant:
     def stateless(self) -> bool:
         return bool(getattr(self.agent, "stateless", False))
 
+    @property
+    def batched(self) -> bool:
+        return self.stateless and hasattr(self.agent, "act_batch")
+
     def close(self) -> None:
         if self.lease:
             self.lease.end()
@@ -100,6 +104,7 @@ def _blame(name: str, wording: str, error: BaseException) -> AgentError:
     if not isinstance(error, AgentError):
         return AgentError(name, wording.format(repr(error)))
     blamed = AgentError(name, error.reason)
+    blamed.index = error.index
     for note in getattr(error, "__notes__", ()):
         blamed.add_note(note)
     return blamed

@@ -143,7 +143,10 @@ ASIDE = {"rules": {"variant": "olsen", "players": 5}, "dealt": "3C 2D 3D 4D 5D 2
         ({"plays": "2C 4C KC 3C AC 5C"}, "play 6, by seat 0: 5C .* not in the hand"),
         ({"plays": "2C AD KC 3C AC 9C 5C 6C"}, r"play 2, by seat 2: .*followed \(it held 6C\)"),
         ({"plays": "2C 4C KC 3C AS 2S AD"}, r"play 7, by seat 1: .*followed \(it held QS KS\)"),
-        ({"plays": "2C 4C KC 3C 5H"}, "no deal fits .* can only be with seat 1 or seat 2, with room"),
+        (
+            {"plays": "2C 4C KC 3C 5H"},
+            "no deal fits .* can only be with seat 1 or seat 2, with room",
+        ),
         ({"plays": "2C 4C KC 5C"}, "none of the first trick"),
         ({"plays": "5C"}, "play 1, by seat 3: .*must be led with 2C"),
         ({"plays": "5D"}, "seat 0 does not hold 2C"),

@@ -1,0 +1,113 @@
+"""A program that answers lines with lines, and that cannot block us or outlive us."""
+
+import codecs
+import io
+import os
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from queue import Empty, Queue, SimpleQueue
+from typing import Any
+
+from .protocol import MAX_LINE_BYTES
+
+_KEPT_ERROR_CHARACTERS = 2_000
+_MAX_WAITING_LINES = 256
+_SECONDS_TO_FINISH = 2.0
+# Its input ends when we do, even by SIGKILL. It then ends its group: the bot, and any children.
+_WATCHER = "import os; os.read(0, 1); os.killpg(0, 9)"
+
+
+class BotProcess:
+    """A thread serves each pipe, since only that gives time limits on every system."""
+
+    def __init__(self, words: Sequence[str], folder: str) -> None:
+        self.owner, self.has_answered, self.last_errors = os.getpid(), False, ""
+        self._requests: SimpleQueue[bytes] = SimpleQueue()
+        self._replies: Queue[bytes] = Queue(_MAX_WAITING_LINES)
+        self._watcher, self._stopped = None, False
+        pipes: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        if os.name == "posix":
+            self._watcher = subprocess.Popen(
+                [sys.executable, "-I", "-S", "-c", _WATCHER],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                process_group=0,
+            )
+            pipes["process_group"] = self._watcher.pid
+        try:
+            self._process: Any = subprocess.Popen(words, cwd=folder, bufsize=0, **pipes)
+        except OSError:
+            self._end_group()
+            raise
+        _start(self._write)
+        _start(self._read)
+        self._listener = _start(self._pass_on_errors)
+
+    def send(self, lines: bytes) -> None:
+        self._requests.put(lines)
+
+    def receive(self, seconds: float) -> bytes | None:
+        """The next line; empty if the output has ended, and None if none came in time."""
+        try:
+            line = self._replies.get(timeout=seconds)
+        except Empty:
+            return None
+        if not line:
+            self._replies.put(line)  # It has ended for the next call too.
+        self.has_answered = True
+        return line
+
+    def stop(self, seconds: float = _SECONDS_TO_FINISH) -> int | None:
+        """End its input, and kill it if it is still there after a while. Return its own status."""
+        if self._stopped or self.owner != os.getpid():
+            return None
+        self._stopped = True
+        self._requests.put(b"")
+        try:
+            return self._process.wait(seconds)
+        except subprocess.TimeoutExpired:
+            return None
+        finally:
+            self._end_group()
+            self._process.kill()
+            self._process.wait()
+            while self.receive(0):  # Or else the reader would wait for room for ever.
+                pass
+            self._listener.join(1)
+
+    def _end_group(self) -> None:
+        if self._watcher:
+            with suppress(OSError):
+                os.killpg(self._watcher.pid, signal.SIGKILL)
+            self._watcher.communicate()
+
+    def _write(self) -> None:
+        with suppress(OSError), io.BufferedWriter(self._process.stdin) as pipe:
+            while lines := self._requests.get():
+                pipe.write(lines)
+                pipe.flush()
+
+    def _read(self) -> None:
+        with io.BufferedReader(self._process.stdout) as pipe:
+            while line := pipe.readline(MAX_LINE_BYTES):
+                if line.strip() and not self._stopped:
+                    self._replies.put(line)
+        if not self._stopped:
+            self._replies.put(b"")
+
+    def _pass_on_errors(self) -> None:
+        with self._process.stderr as pipe:
+            for text in codecs.iterdecode(iter(lambda: pipe.read(4096), b""), "utf-8", "replace"):
+                self.last_errors = (self.last_errors + text)[-_KEPT_ERROR_CHARACTERS:]
+                with suppress(OSError, ValueError):
+                    print(text, end="", file=sys.stderr)
+
+
+def _start(work: Callable[[], None]) -> threading.Thread:
+    thread = threading.Thread(target=work, daemon=True)
+    thread.start()
+    return thread

@@ -1,0 +1,193 @@
+"""`exec:COMMAND`, and agents that hold a resource."""
+
+import json
+import os
+import pickle
+import shlex
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from hearts_env import AgentError, Game, InputError, SeatView, load_agent, save_records
+from training import evaluate
+
+ROOT = Path(__file__).parents[2]
+VIEW = Game(seed=0).view()
+
+
+@pytest.fixture(autouse=True)
+def working(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def bot(fault="none", options=""):
+    words = [sys.executable, "-S", str(Path(__file__).with_name("bot.py")), fault]
+    return f"exec:{shlex.join(words)}{options}"
+
+
+def started():
+    return Path("pids").read_text().split() if Path("pids").exists() else []
+
+
+def assert_none_is_left():
+    for _ in range(200):  # A killed process takes a moment to go.
+        listed = subprocess.run(["ps", "-o", "stat=", "-p", ",".join(started())], stdout=-1)
+        if all(state.startswith(b"Z") for state in listed.stdout.split()):
+            assert started()
+            return
+        time.sleep(0.05)
+    pytest.fail("a bot is still running")
+
+
+class First:
+    def act(self, view):
+        return view.legal[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "processes"),
+    [(bot(), 1), (bot(options=",processes=3"), 3), (bot("chatty"), 1), (bot("linger"), 2)],
+    ids=["plain", "three", "chatty", "lingering"],
+)
+def test_a_bot_plays_as_the_same_agent_in_python(name, processes):
+    deals = 2 if "chatty" in name else 20
+    margins = [evaluate(agent, "random", deals=deals).margins.tolist() for agent in (name, First)]
+    assert margins[0] == margins[1] and len(started()) == processes
+    assert_none_is_left()
+
+
+@pytest.mark.parametrize(
+    ("fault", "reason"),
+    [
+        ("crash", r"ended with no reply \(exit status 7\)"),
+        ("hang", "took more than 1 s for a move"),
+        ("junk", "printed 'I play the queen', which is no reply"),
+        ("flood", "printed 'xxx"),
+        ("illegal", "chose an illegal card: .C cannot be passed"),
+        ("number", "49 is not a card"),
+        ("error", "answered with the error 'no idea'"),
+    ],
+)
+def test_a_failure_comes_with_its_request_its_last_words_and_its_game(fault, reason):
+    with pytest.raises(AgentError, match=reason) as caught:
+        evaluate(bot(fault, ",seconds=1" * (fault == "hang")), "random", deals=10)
+    request, errors, _ = caught.value.__notes__
+    view = SeatView.from_dict(json.loads(request.partition(": ")[2])["view"])
+    assert view.dealt == caught.value.record.hands[0].deal[view.seat]
+    assert errors.endswith("my last words")
+    assert_none_is_left()
+
+
+def test_a_bot_that_ends_between_moves_is_not_waited_for_and_starts_again():
+    agent = pickle.loads(pickle.dumps(load_agent(bot("once"))))
+    for _ in range(2):
+        assert agent.act(VIEW) == VIEW.legal[0]
+        with pytest.raises(AgentError, match="exit status 0"):
+            agent.act(VIEW)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="it needs process groups")
+def test_no_bot_outlives_a_program_that_is_killed():
+    program = (
+        "import os, sys, hearts_env; agent = hearts_env.load_agent(sys.argv[1]); "
+        "agent.act(hearts_env.Game(seed=0).view()); os.kill(os.getpid(), 9)"
+    )
+    assert subprocess.run([sys.executable, "-c", program, bot("linger")]).returncode == -9
+    assert_none_is_left()
+
+
+def test_the_command_gets_no_shell():
+    load_agent(bot("none") + " ; touch a > b $(touch c)").act(VIEW)
+    assert [path.name for path in Path().iterdir()] == ["pids"]
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("bot.js", '"exec:node bot.js"'),
+        ("agent.py", "as in agent.py:MyAgent"),
+        ("exec:bot.js", 'found no program .* "exec:node bot.js"'),
+        (f"{sys.executable} bot.py", 'write "exec:'),
+        ("exec:", "needs a command"),
+        ("exec:'open", "No closing quotation"),
+        (bot(options=",seconds=0"), "seconds must be above 0"),
+        (bot(options=",processes=65"), "from 1 to 64"),
+    ],
+    ids=range(8),
+)
+def test_a_misnamed_bot_gets_a_hint(name, message):
+    for file in ("bot.js", "agent.py"):
+        Path(file).write_text("hello")
+    with pytest.raises(InputError, match=message):
+        load_agent(name)
+
+
+def test_a_command_in_a_stored_file_is_never_run(hearts, tiny_run):
+    from training.config import load_config, save_config
+
+    game = Game(seed=0, episode="hand")
+    while not game.over:
+        game.play(game.legal[0])
+    save_records("game.jsonl", [game.record([bot()] * 4)])
+    run = Path(shutil.copytree(tiny_run, "run"))
+    named = {"monitor.against": bot(), "opponents.agents": [bot()]}
+    save_config(load_config(run / "config.yaml", named), run / "config.yaml")
+    for command in (
+        "replay game.jsonl --out page.html",
+        "eval run --deals 2",
+        "report run --deals 2 --against random --out report",
+    ):
+        done = hearts(*command.split())
+        assert done.status == 0, done.err
+    assert not started()
+
+
+def test_a_config_may_name_a_bot(hearts):
+    Path("config.yaml").write_text(json.dumps({"opponents": {"current": 0, "agents": [bot()]}}))
+    done = hearts("train", "config.yaml", "budget.hands=8", "workers=1", "monitor.deals=0")
+    assert done.status == 0, done.err
+    assert started()
+
+
+@pytest.mark.skipif(not (shutil.which("node") or os.environ.get("CI")), reason="it needs Node.js")
+@pytest.mark.parametrize("variant", ["hearts", "olsen"])
+def test_the_javascript_bot_beats_random(variant):
+    name = f"exec:node {shlex.quote(str(ROOT / 'examples/bot.js'))}"
+    assert evaluate(name, "random", variant=variant, deals=30).verdict == "better"
+
+
+@pytest.mark.parametrize("stateless", [False, True])
+def test_we_close_once_each_agent_that_we_made_and_no_other(stateless):
+    made, closed = [], []
+
+    class Holder(First):
+        def __init__(self):
+            made.append(self)
+
+        def act(self, view):
+            assert self not in closed
+            return view.legal[0]
+
+        def close(self):
+            closed.append(self)
+
+    Holder.stateless = stateless
+    own, loaded = Holder(), load_agent(Holder)
+    evaluate(Holder, own, deals=2)
+    assert len(made) == (3 if stateless else 3 + 2 * 6 * 2)
+    assert sorted(map(id, closed)) == sorted(id(a) for a in made if a not in (own, loaded))
+
+
+def test_a_failure_to_close_loses_no_result():
+    class Clumsy(First):
+        stateless = True
+
+        def close(self):
+            raise OSError("gone")
+
+    with pytest.warns(UserWarning, match="Clumsy raised OSError"):
+        assert evaluate(Clumsy, First, deals=2).margin == 0
