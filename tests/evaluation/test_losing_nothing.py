@@ -8,7 +8,7 @@ import pytest
 
 from hearts_env import InputError, load_records
 from training import evaluate, rank
-from training.evaluation import field
+from training.evaluation import entries
 
 from . import bots
 
@@ -55,8 +55,21 @@ def test_a_name_that_the_output_cannot_encode_loses_nothing(words, tmp_path):
 
 def test_a_ranking_goes_on_when_a_live_run_prunes_a_checkpoint(tiny_run, tmp_path, monkeypatch):
     run = shutil.copytree(tiny_run, tmp_path / "run")
-    kept, enter = sorted((run / "checkpoints").iterdir()), field.enter
-    monkeypatch.setattr(field, "enter", lambda spec: kept[1].unlink(missing_ok=True) or enter(spec))
+    kept, load = sorted((run / "checkpoints").iterdir()), entries.resolve
+    monkeypatch.setattr(entries, "resolve", lambda spec: kept[1].unlink(True) or load(spec))
     assert len(rank(run, "random", deals=1).standings) == len(kept) - 1
     with pytest.raises(InputError, match="is no agent name"):
         rank([str(kept[0]), str(kept[1])], deals=1)
+
+
+def test_a_damaged_checkpoint_of_a_run_gets_a_row_and_stops_no_ranking(tiny_run, tmp_path):
+    run = shutil.copytree(tiny_run, tmp_path / "run")
+    damaged, *sound = sorted((run / "checkpoints").iterdir())
+    damaged.write_bytes(damaged.read_bytes()[:-9])
+    *rated, last = rank(run, "random", deals=1).standings
+    assert sorted(row.name for row in rated if row.rating) == list(map(str, sound))
+    assert last.name == str(damaged) and "cut short" in last.failure
+    with pytest.raises(InputError, match="cut short"):
+        rank(damaged, "random", deals=1)
+    with pytest.raises(InputError, match="its options are"):
+        rank(f"{run},effort=3", "random", deals=1)

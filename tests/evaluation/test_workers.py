@@ -10,9 +10,9 @@ from . import bots
 
 def test_any_number_of_workers_gives_the_same_figures_and_games(tiny_run, tmp_path):
     lowest = PolicyAgent(lambda observations, masks: masks.argmax(axis=1), batched=True)
-    sides = [tiny_run, bots.named("Unpicklable"), lowest], "search,effort=2"
-    alone = evaluate(*sides, deals=17, save=tmp_path / "alone.jsonl")
-    shared = evaluate(*sides, deals=17, save=tmp_path / "shared.jsonl", workers=2)
+    sides = [f"{tiny_run},lookahead=2", bots.named("Unpicklable"), lowest], "search,effort=2"
+    alone = evaluate(*sides, deals=9, save=tmp_path / "alone.jsonl")
+    shared = evaluate(*sides, deals=9, save=tmp_path / "shared.jsonl", workers=2)
     assert shared.to_dict() == alone.to_dict()
     assert (shared.margins == alone.margins).all()
     assert load_records(tmp_path / "shared.jsonl") == load_records(tmp_path / "alone.jsonl")

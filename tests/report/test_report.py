@@ -10,7 +10,8 @@ import pytest
 
 from hearts_env import InputError
 from training import evaluate, write_report
-from training.report import checkpoints, writing
+from training.evaluation import entries
+from training.report import writing
 from training.report.groups import load_groups
 from training.report.page import SIGNATURE, Picture
 from training.report.plots import across_seeds
@@ -172,8 +173,8 @@ def test_damaged_and_pruned_checkpoints_do_not_stop_a_report(twin, report, monke
     run = twin("a")
     damaged, pruned, _ = (add_checkpoint(run, hands) for hands in (16, 32, 64))
     damaged.write_bytes(damaged.read_bytes()[:-9])
-    resolve = checkpoints.resolve
-    monkeypatch.setattr(checkpoints, "resolve", lambda p: pruned.unlink(True) or resolve(p))
+    resolve = entries.resolve
+    monkeypatch.setattr(entries, "resolve", lambda p: pruned.unlink(True) or resolve(p))
     found = report([run])
     assert [row["hands"] for row in found.curves] == ["64", "96"]
     assert found.text.count("is left out") == 1

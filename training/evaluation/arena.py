@@ -123,7 +123,7 @@ def _in_workers(duels: Sequence[Duel], workers: int) -> Iterator[_Submit]:
     context = multiprocessing.get_context("spawn")
     lifeline, our_end = context.Pipe(duplex=False)
     pool = ProcessPoolExecutor(workers, context, _begin_working, (packed, lifeline))
-    with lifeline, our_end, _one_thread_each(), pool:
+    with lifeline, our_end, pool:
         try:
             yield lambda number, chunks: pool.submit(_work, number, chunks).result
         except BaseException as error:
@@ -134,18 +134,6 @@ def _in_workers(duels: Sequence[Duel], workers: int) -> Iterator[_Submit]:
                 "a worker process died. An agent may have crashed it, or memory ran out. "
                 "In a script, use workers under `if __name__ == '__main__':`"
             ) from None
-
-
-@contextmanager
-def _one_thread_each() -> Iterator[None]:
-    """Processes started within this do their matrix products on one core, unless the user says."""
-    unset = "OMP_NUM_THREADS" not in os.environ
-    os.environ.setdefault("OMP_NUM_THREADS", "1")
-    try:
-        yield
-    finally:
-        if unset:
-            del os.environ["OMP_NUM_THREADS"]
 
 
 _packed_duels = b""  # In a worker.
@@ -159,6 +147,7 @@ def _begin_working(packed: bytes, lifeline: Connection) -> None:
 
     global _packed_duels
     _packed_duels = packed
+    os.environ.setdefault("OMP_NUM_THREADS", "1")  # For an agent that is about to import torch.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=end_with_lifeline, daemon=True).start()
 

@@ -2,7 +2,10 @@
 
 import glob
 import os
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from hearts_env import InputError
@@ -59,6 +62,26 @@ def enter(spec: Any) -> Entrant:
         return resolve(spec)
     with seeded(0):  # It may draw its weights as it is made.
         return _NamedCode(**vars(resolve(spec)), spec=spec)
+
+
+def enter_kept(spec: Any, if_damaged: Callable[[str], None]) -> Entrant | None:
+    """One of a run's many checkpoints, or None if it is damaged or a live run has pruned it."""
+    try:
+        return enter(spec)
+    except (InputError, OSError) as error:
+        if path := names_path(spec):
+            if _is_sound(path):  # Then it lacks --allow, or its options are wrong.
+                raise
+            if_damaged(str(error))
+        return None
+
+
+def _is_sound(path: Path) -> bool:
+    from ..policy.checkpoint import read_checkpoint
+
+    with suppress(InputError, OSError):
+        return bool(read_checkpoint(path).metadata.network.class_ or resolve(path))
+    return False
 
 
 @dataclass(frozen=True)

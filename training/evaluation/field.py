@@ -4,14 +4,15 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from hearts_env import AgentError, InputError
-from hearts_env.agents.names import Entrant, names_code, names_path
+from hearts_env.agents.names import Entrant, names_code
 from hearts_env.errors import brief
 
 from .duel import Duel
-from .entries import enter
+from .entries import enter, enter_kept
 from .isolation import AgentProcess
 
 DEFAULT_MOVE_SECONDS = 10.0
@@ -34,7 +35,8 @@ class Field:
             _seconds("start_seconds", start_seconds),
         )
 
-    def add(self, spec: Any, may_be_pruned: bool = False) -> None:
+    def add(self, spec: Any, kept: bool = False) -> None:
+        """`kept` marks a checkpoint that the user did not name, whose loss stops nothing."""
         given = os.fspath(spec) if isinstance(spec, str | os.PathLike) else None
         if self._isolate and given is None:
             raise InputError(
@@ -46,15 +48,9 @@ class Field:
             if self._isolate and names_code(spec):
                 process = AgentProcess(spec, name, *self._limits)
                 self.entrants[name] = Entrant(name, process, process.seat, outside=True)
-                return
-            try:
-                entrant = enter(spec)
-            except (InputError, FileNotFoundError):
-                if may_be_pruned and not names_path(spec) and not names_code(spec):
-                    return
-                raise
-            name = self.unused(str(entrant.name))
-            self.entrants[name] = replace(entrant, name=name)
+            elif entrant := enter_kept(spec, partial(self._drop, name)) if kept else enter(spec):
+                name = self.unused(str(entrant.name))
+                self.entrants[name] = replace(entrant, name=name)
 
     def unused(self, name: str) -> str:
         unique, copies = name, 1
@@ -75,9 +71,11 @@ class Field:
             name = getattr(error, "agent", "") if newcomer is None else newcomer
             if not self._keep_going or (newcomer is None and name not in self.entrants):
                 raise
-            self.entrants.pop(name, None)
-            reason = getattr(error, "reason", str(error))[:_MAX_REASON]
-            self.failures[name] = "".join(c if c.isprintable() else " " for c in reason)
+            self._drop(name, getattr(error, "reason", str(error)))
+
+    def _drop(self, name: str, reason: str) -> None:
+        self.entrants.pop(name, None)
+        self.failures[name] = "".join(c if c.isprintable() else " " for c in reason[:_MAX_REASON])
 
 
 def _seconds(name: str, value: object) -> float:

@@ -73,7 +73,8 @@ def rank(
     field = Field(keep_going, move_seconds, start_seconds)
     with allowing(allow):
         for spec in specs:
-            field.add(spec, may_be_pruned=isinstance(spec, str) and spec not in named)
+            expanded = isinstance(spec, str) and spec not in named
+            field.add(spec, kept=expanded and ".safetensors" in spec)
         opponent = enter(opponents[0]) if opponents else None
     entrants = [*field.entrants.values(), *([opponent] if opponent else [])]
     rules = GameChoice(rules, variant, players, options).rules_for(entrants)
