@@ -68,6 +68,19 @@ class Unpicklable:
         return view.legal[(self.shift + random.randrange(1000)) % len(view.legal)]
 
 
+class Tidy(Lowest):
+    def __init__(self, log):
+        self.log = log
+        self.write("made")
+
+    def close(self):
+        self.write("closed")
+
+    def write(self, word):
+        with Path(self.log).open("a") as file:
+            print(word, file=file)
+
+
 class Wanders:
     def act(self, view):
         os.chdir(Path(__file__).parent)

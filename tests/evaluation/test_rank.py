@@ -1,6 +1,7 @@
 import csv
 import io
 import multiprocessing
+import sys
 
 import pytest
 from filelock import FileLock
@@ -8,6 +9,7 @@ from filelock import FileLock
 from hearts_env import AgentError, InputError
 from training.evaluation import evaluate, rank
 
+from ..bots import bot
 from . import bots
 
 
@@ -103,3 +105,14 @@ def test_a_lone_survivor_is_listed_without_a_rating():
 def test_bad_requests_are_refused(agents, asked, message):
     with pytest.raises(InputError, match=message):
         rank(agents, **asked)
+
+
+def test_submissions_are_closed_and_bots_keep_their_own_clocks(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    sound, hangs = (f'exec:"{sys.executable}" "{bot.__file__}" {how}' for how in ("none", "hang"))
+    agents = [f"{bots.named('Tidy')},log=log", sound, hangs]
+    *rated, failed = rank(agents, "random", deals=1, keep_going=True, move_seconds=1).standings
+    assert rated[0].rating == rated[1].rating  # Both play their first legal card.
+    assert (failed.name, failed.failure) == (hangs, "took more than 1 s for a move")
+    words = (tmp_path / "log").read_text().split()
+    assert words.count("closed") == words.count("made") > 1

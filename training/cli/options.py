@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from hearts_env import Rules
 
 AGENT_HELP = (
-    "random, heuristic, search, pretrained, a run folder, a checkpoint, module:name or "
-    "file.py:name. Options follow commas, as in search,effort=200."
+    "random, heuristic, search, pretrained, a run folder, a checkpoint, module:name, "
+    "file.py:name or exec:COMMAND. Options follow commas, as in search,effort=200."
 )
 _GAME = "Game (by default the checkpoint's own, or else hearts for 4)"
 

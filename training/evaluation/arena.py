@@ -18,6 +18,7 @@ from typing import TextIO, TypeAlias, TypeVar
 import cloudpickle
 
 from hearts_env import AgentError, InputError
+from hearts_env.agents.bots.command import CommandAgent
 
 from ..errors import TrainingError
 from .duel import Duel, Outcome, Tally, is_shared_with_memory
@@ -71,8 +72,8 @@ def _shares(duel: Duel, keep_whole: bool) -> list[list[range]]:
     return [chunks] if keep_whole and _processes(duel) else [[chunk] for chunk in chunks]
 
 
-def _processes(duel: Duel) -> list[AgentProcess]:
-    return [entrant.agent for entrant in duel.entrants if isinstance(entrant.agent, AgentProcess)]
+def _processes(duel: Duel) -> list[AgentProcess | CommandAgent]:
+    return [e.agent for e in duel.entrants if isinstance(e.agent, AgentProcess | CommandAgent)]
 
 
 def _ahead(items: Iterable[_Item], count: int) -> Iterator[_Item]:
@@ -98,7 +99,8 @@ class _Host:
             if last < number:
                 process.close()
         for process in _processes(duel):
-            process.start(duel.schedule.rules)
+            if isinstance(process, AgentProcess):  # A bot starts at its first move.
+                process.start(duel.schedule.rules)
         return [duel.play(chunk) for chunk in chunks]
 
     def close(self) -> None:

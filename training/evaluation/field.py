@@ -8,7 +8,8 @@ from functools import partial
 from typing import Any
 
 from hearts_env import AgentError, InputError
-from hearts_env.agents.names import Entrant, names_code
+from hearts_env.agents.bots.command import checked_seconds
+from hearts_env.agents.names import Entrant, command_entrant, is_command, names_code
 from hearts_env.errors import brief
 
 from .duel import Duel
@@ -16,7 +17,6 @@ from .entries import enter, enter_kept
 from .isolation import AgentProcess
 
 DEFAULT_MOVE_SECONDS = 10.0
-_MAX_SECONDS = 86_400
 _MAX_REASON = 300
 
 
@@ -31,8 +31,8 @@ class Field:
         self._keep_going, self._isolate = keep_going, keep_going or move_seconds is not None
         move_seconds = DEFAULT_MOVE_SECONDS if move_seconds is None else move_seconds
         self._limits = (
-            _seconds("move_seconds", move_seconds),
-            _seconds("start_seconds", start_seconds),
+            checked_seconds("move_seconds", move_seconds),
+            checked_seconds("start_seconds", start_seconds),
         )
 
     def add(self, spec: Any, kept: bool = False) -> None:
@@ -45,7 +45,9 @@ class Field:
             )
         name = self.unused(given or "")
         with self.excusing(name):
-            if self._isolate and names_code(spec):
+            if self._isolate and is_command(spec):  # It has a process and clocks of its own.
+                self.entrants[name] = replace(command_entrant(spec, *self._limits), name=name)
+            elif self._isolate and names_code(spec):
                 process = AgentProcess(spec, name, *self._limits)
                 self.entrants[name] = Entrant(name, process, process.seat, outside=True)
             elif entrant := enter_kept(spec, partial(self._drop, name)) if kept else enter(spec):
@@ -76,13 +78,3 @@ class Field:
     def _drop(self, name: str, reason: str) -> None:
         self.entrants.pop(name, None)
         self.failures[name] = "".join(c if c.isprintable() else " " for c in reason[:_MAX_REASON])
-
-
-def _seconds(name: str, value: object) -> float:
-    if (
-        isinstance(value, bool)
-        or not isinstance(value, int | float)
-        or not 0 < value <= _MAX_SECONDS
-    ):
-        raise InputError(f"{name} must be above 0 and at most {_MAX_SECONDS:,}, not {brief(value)}")
-    return float(value)

@@ -21,12 +21,15 @@ import numpy as np
 
 import hearts_env
 from hearts_env import AgentError, Game, InputError, Rules, SeatView, encode
+from hearts_env.agents.bots.command import ending
 from hearts_env.agents.names import resolve
 from hearts_env.agents.player import Player
 from hearts_env.core.layout import VIEW
 from hearts_env.view import row_of
 
 from .dice import seed_generators
+
+_CLOSING_SECONDS = 2
 
 
 class AgentProcess:
@@ -65,7 +68,7 @@ class AgentProcess:
         try:
             return self._exchange(request, seconds, task)
         except (AgentError, InputError):
-            self.close()
+            self._kill()
             raise
 
     def _exchange(self, request: tuple[Any, ...], seconds: float, task: str) -> Any:
@@ -76,14 +79,20 @@ class AgentProcess:
             answer = self._pipe.recv()
         except (EOFError, OSError):
             self._process.join(1)
-            ending = _ending(self._process.exitcode)
-            raise AgentError(self.name, f"crashed its process ({ending})") from None
+            status = ending(self._process.exitcode)
+            raise AgentError(self.name, f"crashed its process ({status})") from None
         if isinstance(answer, Exception):
             vars(answer)["agent"] = self.name  # A name that cannot be loaded is its failure too.
             raise answer
         return answer
 
     def close(self) -> None:
+        if self._process is not None:
+            with suppress(AgentError):  # Its games are over, and their results stand.
+                self.ask(("leave",), _CLOSING_SECONDS, "to close")
+        self._kill()
+
+    def _kill(self) -> None:
         if self._process is not None:
             _kill_group(self._process.pid)
             self._process.kill()
@@ -117,12 +126,6 @@ def note_failing_lines(error: AgentError) -> None:
     theirs = [frame for frame in frames if not frame.filename.startswith(ours)]
     if theirs:
         error.add_note("It failed at:\n" + "".join(traceback.format_list(theirs[-5:])).rstrip())
-
-
-def _ending(exit_code: int | None) -> str:
-    if exit_code is not None and exit_code < 0:
-        return signal.strsignal(-exit_code) or f"signal {-exit_code}"
-    return "it stopped answering" if exit_code is None else f"exit status {exit_code}"
 
 
 def _kill_group(leader: int) -> None:
@@ -182,9 +185,13 @@ class _Guest:
 
     def sit(self, number: int, seed: int, vacated: list[int]) -> None:
         for old in vacated:
-            self._seated.pop(old, None)
+            self._seated.pop(old, None)  # Dropping an instance closes it.
         seed_generators(seed)
         self._seated[number] = Player(self._entrant, seed)
 
     def act(self, number: int, row: bytes) -> int:
         return self._seated[number].act(SeatView(self._rules, np.frombuffer(row, VIEW)))
+
+    def leave(self) -> None:
+        self._seated.clear()
+        self._entrant.close()
