@@ -45,9 +45,9 @@ def new_match(rules=GAMES[0], agent="heuristic", seed=3, deals=2):
     return match
 
 
-def new_review(record, agent=None, deals=2):
+def new_review(record, agent=None, deals=2, **limits):
     entrant, seats = agent and resolve(agent), range(record.rules.players)
-    return Review(record, entrant and Judge(entrant, Coach(entrant, deals), 0, seats))
+    return Review(record, entrant and Judge(entrant, Coach(entrant, deals), 0, seats, **limits))
 
 
 def unpacked(hand):

@@ -142,6 +142,21 @@ def test_a_served_replay_works_and_shows_progress_while_the_agent_thinks(page, s
     expect(page.locator("#progress")).to_be_empty()
 
 
+def test_hands_without_prices_stay_out_of_the_sums(page, tmp_path):
+    record = played_game(Rules(players=6, rounds=2)).record()
+    first, second = open_replay(page, tmp_path, record, "pretrained-v0", deals=8, priced_hands=1)
+    expect(page.locator("#progress")).to_contain_text("Only the first 1 of 2 hands")
+    seat = first["mistakes"][0]["seat"]
+    given = tenths(page, sum(m["cost"] for m in first["mistakes"] if m["seat"] == seat))
+    cells = page.locator("#sums tbody tr").nth(seat).locator("td:nth-child(n+3)")
+    expect(cells).to_have_text([given, given])
+    page.keyboard.press("Shift+ArrowRight")
+    page.keyboard.press("m")
+    expect(page.locator("#status")).to_contain_text("no more mistakes in the hands that are priced")
+    expect(page.locator("#advice")).to_contain_text("%")
+    assert second["differences"] and not page.locator("#advice .price").count()
+
+
 def test_a_failing_agent_leaves_the_replay_usable(page, serving, tmp_path):
     path = tmp_path / "games.jsonl"
     page.goto(serve_games(serving, path, single_hands(4), lambda g: new_review(g, FailsInPlay)))

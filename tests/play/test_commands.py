@@ -40,9 +40,11 @@ def test_the_game_options_and_the_seed_reach_the_table():
     assert hearts(*flags, "moon=off").stdout != hearts(*flags, "moon=off").stdout
 
 
-def test_the_title_names_the_target_once():
-    done = hearts("play", "random", "--terminal", "--rule", "target=30")
-    assert done.stdout.startswith("hearts for 4, to 30 points, against random")
+def test_another_target_is_named_once_and_brings_no_warning():
+    done = hearts("play", "--terminal", "--rule", "target=30")
+    assert done.stdout.startswith("hearts for 4, to 30 points, against pretrained")
+    assert "not trained" not in done.stderr
+    assert "not trained" in hearts("play", "--terminal", "--rule", "moon=off").stderr
 
 
 @pytest.mark.parametrize("saves", [False, True])
@@ -92,7 +94,7 @@ def test_a_checkpoint_gives_probabilities_values_and_prices(tiny_run, games, tmp
     out = tmp_path / "replay.html"
     done = hearts("replay", games, "--agent", tiny_run, "--deals", 2, "--out", out)
     data = page_data(out.read_text(encoding="utf-8"))
-    assert "Pricing each move on 2 deals" in done.stderr and data["judge"]["coach"] == str(tiny_run)
+    assert "Pricing on 2 deals" in done.stderr and data["judge"]["coach"] == str(tiny_run)
     for scene in unpacked(data["hands"][0])[:-1]:
         advice = scene["move"]["advice"]
         cards = [card for choice in advice["choices"] for card in choice["cards"]]
@@ -101,6 +103,19 @@ def test_a_checkpoint_gives_probabilities_values_and_prices(tiny_run, games, tmp
         assert min(choice["cost"] for choice in advice["choices"]) == 0
         assert advice["graded"] and isinstance(advice["value"], float)
     assert "Expected margin" in hearts("play", tiny_run, "--terminal", typed="hint\n").stdout
+
+
+def test_a_long_game_s_file_prices_its_first_hands_and_says_so(tmp_path, monkeypatch):
+    monkeypatch.setattr("training.cli.replay._PRICED_IN_A_FILE", 1)
+    games, out = tmp_path / "games.jsonl", tmp_path / "replay.html"
+    save_records(games, [played_game(Rules(players=6, rounds=2)).record()])
+    command = ("replay", games, "--agent", "heuristic", "--deals", 2, "--out", out, "--force")
+    for flags, priced in (((), [True, False]), (("--priced-hands", 5), [True, True])):
+        done, data = hearts(*command, *flags), page_data(out.read_text(encoding="utf-8"))
+        choices = [unpacked(hand)[0]["move"]["advice"]["choices"][0] for hand in data["hands"]]
+        assert ["cost" in choice for choice in choices] == priced
+        assert data["judge"]["priced_hands"] == sum(priced)
+        assert ("Only the first" in done.stderr) != all(priced)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Ctrl-C is sent as a POSIX signal")

@@ -1,13 +1,15 @@
 import json
 from functools import partial
 
+import numpy as np
 import pytest
 
-from hearts_env import AgentError, Game, IllegalMoveError, InputError, card_name
+from hearts_env import AgentError, Game, IllegalMoveError, InputError, card_name, load_agent
 from hearts_env.cards import RANKS
 from hearts_env.records import load_records, save_records
 from training.play import match as match_module
 from training.play.scenes import scene
+from training.policy.lookahead import Lookahead
 
 from .helpers import (
     GAMES,
@@ -18,6 +20,7 @@ from .helpers import (
     first_choice,
     known_cards,
     new_match,
+    unpacked,
 )
 
 
@@ -162,6 +165,19 @@ def test_a_hint_for_a_pass_follows_the_cards_already_chosen():
     with pytest.raises(IllegalMoveError):
         match.hint(hand[:3])
     assert match.game.view(0).hand == hand
+
+
+def test_an_agent_that_looks_ahead_hints_the_card_that_it_would_play(monkeypatch):
+    def least_likely(self, views, *_):
+        return np.array([min(view.legal, key=network.assess(view)[0].item) for view in views])
+
+    network, match = load_agent("pretrained-v0"), new_match(agent="pretrained-v0,lookahead=4")
+    monkeypatch.setattr(Lookahead, "choose", least_likely)
+    assert next(iter(match.hint().choices)) == (*least_likely(None, [match.game.view(0)]),)
+    finish_hand(match)
+    monkeypatch.delattr(Lookahead, "choose")  # The review must not wait for it.
+    assert unpacked(match.review().hand(0))[0]["move"]["advice"]["graded"]
+    assert match.entrant.agent.lookahead == 4
 
 
 class Answers:

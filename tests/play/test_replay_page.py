@@ -18,8 +18,8 @@ def settled(page):
     page.wait_for_selector("body[data-waits-for=you]")
 
 
-def open_replay(page, tmp_path, record, agent=None, deals=2):
-    path, review = tmp_path / "replay.html", new_review(record, agent, deals)
+def open_replay(page, tmp_path, record, agent=None, **options):
+    path, review = tmp_path / "replay.html", new_review(record, agent, **options)
     hands = [review.hand(index) for index in range(len(record.hands))]
     path.write_text(page_text("replay", review.outline() | {"hands": hands}), encoding="utf-8")
     page.goto(path.as_uri())

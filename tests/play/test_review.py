@@ -7,7 +7,7 @@ from hearts_env import records as record_files
 from hearts_env.agents.names import resolve
 from hearts_env.records import pick_game, record_to_json
 from training.play.bot import Advice
-from training.play.coach import Coach, deals_for_file, mistake
+from training.play.coach import Coach, mistake
 from training.play.review import Judge, Review
 from training.play.scenes import named
 from training.policy.pricing import Price
@@ -95,11 +95,10 @@ def test_a_match_that_starts_late_and_stops_early():
     assert "move" not in cut[-1] and cut[-1]["played"] == 5
 
 
-def test_a_hand_takes_few_bytes_and_a_long_file_fewer_deals():
+def test_a_hand_takes_few_bytes():
     record = played_game(Rules(), episode="hand").record()
     assert len(json.dumps(new_review(record).hand(0))) < 4_000
     assert len(json.dumps(new_review(record, "pretrained-v0").hand(0))) < 14_000
-    assert [deals_for_file(hands) for hands in (1, 30, 60, 1000)] == [64, 64, 32, 8]
 
 
 def test_only_the_chosen_game_of_thousands_is_played_through(tmp_path, monkeypatch):

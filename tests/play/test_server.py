@@ -1,4 +1,5 @@
 import json
+import re
 import socket
 from concurrent.futures import ThreadPoolExecutor
 
@@ -108,7 +109,11 @@ def test_a_review_never_holds_the_hand_in_play(connect):
     match.go_on()
     match.move(first_choice(match))
     assert [client.get(path).text for path in ("/review", f"/hand?key={key}&index=0")] == before
-    assert {scene["hand_number"] for scene in unpacked(json.loads(before[1]))} == {0}
+    assert not cards_in(re.search('id="data">(.*)', before[0])[1])
+    deal, scenes = match.game.history[0].deal, unpacked(json.loads(before[1]))
+    for scene in scenes:
+        for dealt, hand in zip(deal, scene["hands"], strict=True):
+            assert set(hand["cards"]) <= {*named(dealt), *hand["received"]}
     for query in (f"key={key}&index=1", f"key={key}&index=-1", f"key={key}", "key=x&index=0"):
         assert client.get(f"/hand?{query}&judged").status_code == 404
 

@@ -114,10 +114,12 @@ def test_a_team_s_points_are_labelled_and_the_result_is_announced(page, serving)
     expect(page.get_by_role("status").filter(has_text="Hand 1 is over")).to_have_count(1)
 
 
-@pytest.mark.parametrize("rules", [Rules(players=3), Rules("spot", 6)], ids=str)
+@pytest.mark.parametrize(
+    "rules", [Rules(players=3), Rules("spot", 6), Rules("partnership", 6)], ids=str
+)
 def test_the_table_and_the_result_fit_each_screen(page, serving, rules):
     match = new_match(rules)
-    for _ in range(3):
+    for _ in range(5):
         match.move(first_choice(match))
     sit_down(page, serving(play_app(match)))
     for _ in ("in play", "at the end"):

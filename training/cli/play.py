@@ -83,7 +83,10 @@ def _keep_finished(match: "Match") -> None:
 
 
 def note_unfamiliar_game(entrant: "Entrant", rules: "Rules") -> None:
-    from ..evaluation.games import unfamiliar_game_note
+    """A shorter or a longer match is still the same game."""
+    from ..evaluation.games import trained_games, unfamiliar_game_note
+    from ..play.scenes import of_usual_length
 
-    if note := unfamiliar_game_note(entrant, rules):
+    note = unfamiliar_game_note(entrant, rules)
+    if note and of_usual_length(rules) not in map(of_usual_length, trained_games(entrant)):
         typer.echo(f"Note: {note}", err=True)

@@ -15,6 +15,8 @@ from .play import NoBrowser, Port, note_unfamiliar_game
 if TYPE_CHECKING:
     from ..play.review import Review
 
+_PRICED_IN_A_FILE = 20  # More than a match to 100 points usually lasts.
+
 
 def command(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="Saved games, one a line.")],
@@ -43,7 +45,16 @@ def command(
             min=2,
             max=10_000,
             help="How many possible deals each move is priced on.",
-            show_default="64, or fewer for a long game with --out",
+            show_default="64",
+        ),
+    ] = None,
+    priced_hands: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N",
+            min=0,
+            help="How many hands of a game are priced, from its first.",
+            show_default=f"all, or {_PRICED_IN_A_FILE} with --out",
         ),
     ] = None,
 ) -> None:
@@ -53,7 +64,7 @@ def command(
     from hearts_env.atomic import replacing_text
     from hearts_env.checks import checked_seed
 
-    from ..play.coach import DEALS, Coach, deals_for_file
+    from ..play.coach import DEALS, Coach
     from ..play.page import page
     from ..play.replay_app import replay_app
     from ..play.review import Judge, Review
@@ -62,20 +73,22 @@ def command(
 
     saved = SavedGames(file)
     record = saved.pick(game)
-    if deals and agent is None:
-        raise InputError("--deals is for the prices of an agent: give --agent too")
+    if agent is None and (deals, priced_hands) != (None, None):
+        raise InputError("--deals and --priced-hands are for an agent's prices: give --agent too")
     if out and out.is_file():
         if out.samefile(file):
             raise InputError(f"--out {out} is the record itself: give another name")
         if not force:
             raise InputError(f"{out} exists already: give another name, or --force to replace it")
-    deals = deals or (deals_for_file(len(record.hands)) if out else DEALS)
+    if priced_hands is None:
+        priced_hands = _PRICED_IN_A_FILE if out else sys.maxsize
 
     @lru_cache(KEPT_GAMES)
     def review_of(record: Record) -> Review:
         if entrant is None or coach is None:
             return Review(record)
-        return Review(record, Judge(entrant, coach, seed, range(record.rules.players)))
+        seats = range(record.rules.players)
+        return Review(record, Judge(entrant, coach, seed, seats, priced_hands))
 
     # The port is taken and the file opened first, so that no work is lost if either fails.
     with ExitStack() as stack:
@@ -83,7 +96,7 @@ def command(
         listener = None if out else stack.enter_context(listen(port))
         with hosting_agents(checked_seed(seed)):
             entrant = None if agent is None else resolve(agent, allow or ())
-            coach = None if entrant is None else Coach(entrant, deals, seed)
+            coach = None if entrant is None else Coach(entrant, deals or DEALS, seed)
             if entrant:
                 note_unfamiliar_game(entrant, record.rules)
             review = review_of(record)
@@ -101,6 +114,11 @@ def command(
 def _work_through(review: "Review", hands: int) -> list[dict[str, Any]]:
     if not review.judge:
         return [review.hand(index) for index in range(hands)]
-    label = f"Pricing each move on {review.judge.coach.deals} deals, hand by hand"
-    with typer.progressbar(range(hands), label=label, show_pos=True, file=sys.stderr) as indices:
+    priced, label = review.judge.priced_hands, f"Pricing on {review.judge.coach.deals} deals"
+    if priced < hands:
+        typer.echo(f"Only the first {priced} hands are priced: see --priced-hands.", err=True)
+    bar = typer.progressbar(
+        range(hands), label=label, show_pos=True, show_eta=priced >= hands, file=sys.stderr
+    )
+    with bar as indices:
         return [review.hand(index) for index in indices]

@@ -15,6 +15,7 @@ from hearts_env.core.chance import root_key
 from hearts_env.core.knowledge import distinct_cards
 from hearts_env.view import row_of
 
+from ..policy.agent import CheckpointAgent
 from .scenes import Json, named
 
 Choice = tuple[int, ...]  # Legal cards that play alike.
@@ -75,7 +76,8 @@ class Bot:
 
     def advise(self, view: SeatView) -> Advice:
         name, agent = self._entrant.name, self._player.agent
-        if not hasattr(agent, "assess"):
+        # An agent that looks ahead need not play the card that its network finds likeliest.
+        if not hasattr(agent, "assess") or (isinstance(agent, CheckpointAgent) and agent.lookahead):
             choice = self.choose(view)
             return Advice(view, {card: float(card == choice) for card in view.legal}, graded=False)
         with redirect_stdout(sys.stderr), blaming(name), self._entrant.at_home():

@@ -1,6 +1,6 @@
 """A checkpoint as a coach: what each choice costs, and where it thinks the hidden cards are."""
 
-from collections.abc import Collection
+from copy import copy
 
 import numpy as np
 
@@ -13,7 +13,6 @@ from .scenes import Json, named
 
 DEALS = 64
 SMALLEST_MISTAKE = 0.1  # In points.
-_FEWEST_DEALS, _HANDS_AT_FULL_DEALS = 8, 30
 
 
 class Coach:
@@ -22,6 +21,14 @@ class Coach:
     def __init__(self, agent: Entrant, deals: int = DEALS, seed: int = 0) -> None:
         self.entrant = agent if isinstance(agent.agent, CheckpointAgent) else resolve("pretrained")
         self.deals, self._seed = deals, seed
+
+    def without_lookahead(self) -> Entrant:
+        """Its network alone, whose opinion of a move takes no time."""
+        if not self.entrant.agent.lookahead:
+            return self.entrant
+        agent = copy(self.entrant.agent)
+        agent.lookahead = 0
+        return Entrant(f"the network of {self.entrant.name}", agent)
 
     def prices(self, view: SeatView) -> dict[int, Price]:
         """The price of each legal card, the cheapest first."""
@@ -36,15 +43,6 @@ class Coach:
         chances = self.entrant.agent.beliefs(view)[1 : view.rules.players]
         percent = np.clip(np.rint(100 * chances), chances > 0, 99 + (chances > 1 - 1e-6))
         return percent.astype(int).tolist()
-
-
-def deals_for_file(hands: int) -> int:
-    """A file must hold every hand's prices, so a long game's are rougher, to be ready sooner."""
-    return max(_FEWEST_DEALS, min(DEALS, DEALS * _HANDS_AT_FULL_DEALS // hands))
-
-
-def cheapest(priced: dict[int, Price], cards: Collection[int]) -> int:
-    return next(card for card in priced if card in cards)
 
 
 def price_to_json(price: Price) -> Json:

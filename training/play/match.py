@@ -98,7 +98,7 @@ class Match:
         """The coach's opinion of the person's moves in the finished hands."""
         record = self.record()
         if self._review is None:
-            judge = Judge(self.coach.entrant, self.coach, 0, [PERSON])
+            judge = Judge(self.coach.without_lookahead(), self.coach, 0, [PERSON])
             self._review = Review(record, judge, self.setting)
         elif self._review.record != record:
             self._review.follow(record)

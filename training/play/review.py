@@ -4,8 +4,10 @@ import base64
 import gzip
 import json
 import secrets
+import sys
 import threading
 from collections.abc import Collection
+from dataclasses import dataclass, field
 from itertools import accumulate
 
 from hearts_env import Game, HandRecord, Record, SeatView, card_name, parse_card
@@ -13,35 +15,45 @@ from hearts_env.agents.names import Entrant
 from hearts_env.records import replay
 
 from .bot import Bot
-from .coach import Coach, cheapest, mistake, price_to_json
+from .coach import Coach, mistake, price_to_json
 from .scenes import Json, closing_scene, scene, score_sheet, setting
 
 # Reviews share their agent, and a server may ask for several at once.
 _ONE_AT_A_TIME = threading.RLock()
 
 
+@dataclass
 class Judge:
-    """Gives opinions on the moves of `seats`, each from that seat's own view."""
+    """Gives opinions on the moves of `seats`, each from that seat's own view.
 
-    def __init__(self, agent: Entrant, coach: Coach, seed: int, seats: Collection[int]) -> None:
-        self.agent, self.coach, self.seats = agent, coach, seats
-        self._seed = seed
-        self._bots: dict[int, Bot] = {}
+    Prices take seconds a hand, so only the first `priced_hands` of a game get them.
+    """
 
-    def opinion(self, view: SeatView, played: Collection[int]) -> tuple[int, Json]:
-        """`played` is one card, or the rest of a pass, of which the cheapest is taken first."""
+    agent: Entrant
+    coach: Coach
+    seed: int
+    seats: Collection[int]
+    priced_hands: int = sys.maxsize
+    _bots: dict[int, Bot] = field(default_factory=dict, init=False)
+
+    def opinion(self, view: SeatView, played: Collection[int], index: int) -> tuple[int, Json]:
+        """`played` is one card, or the rest of a pass, of which the best is taken first."""
         if view.seat not in self._bots:
-            self._bots[view.seat] = Bot(self.agent, self._seed, f"seat {view.seat}")
-        advice, priced = self._bots[view.seat].advise(view).to_json(), self.coach.prices(view)
-        card = cheapest(priced, played)
-        for choice in advice["choices"]:
-            choice |= price_to_json(priced[parse_card(choice["cards"][0])])
-        return card, {
-            "advice": advice,
-            "differs": set(map(card_name, played)).isdisjoint(advice["choices"][0]["cards"]),
-            "mistake": mistake(view, priced, card),
+            self._bots[view.seat] = Bot(self.agent, self.seed, f"seat {view.seat}")
+        advice = self._bots[view.seat].advise(view)
+        card = max(played, key=advice.shares.__getitem__)
+        opinion: Json = {
+            "advice": advice.to_json(),
+            "differs": set(played).isdisjoint(next(iter(advice.choices))),
             "beliefs": self.coach.beliefs(view),
         }
+        if index < self.priced_hands:
+            priced = self.coach.prices(view)
+            card = next(card for card in priced if card in played)
+            opinion["mistake"] = mistake(view, priced, card)
+            for choice in opinion["advice"]["choices"]:
+                choice |= price_to_json(priced[parse_card(choice["cards"][0])])
+        return card, opinion
 
 
 class Review:
@@ -77,6 +89,7 @@ class Review:
                 "agent": judge.agent.name,
                 "coach": judge.coach.entrant.name,
                 "deals": judge.coach.deals,
+                "priced_hands": min(judge.priced_hands, len(record.hands)),
                 "seats": list(judge.seats),
             },
         }
@@ -102,7 +115,7 @@ class Review:
             played = _next_cards(view, hand)
             card, opinion = min(played), dict[str, object]()
             if judge and view.seat in judge.seats:
-                card, opinion = judge.opinion(view, played)
+                card, opinion = judge.opinion(view, played, index)
             scenes.append(scene(views, index) | {"move": {"card": card_name(card), **opinion}})
             game.play(card)
         return [*scenes, _last_scene(game, hand, index)]

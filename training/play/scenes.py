@@ -19,15 +19,18 @@ def named(cards: Iterable[int]) -> list[str]:
     return [card_name(card) for card in cards]
 
 
+def of_usual_length(rules: Rules) -> Rules:
+    options: Json = {key: value for key, value in rules.changes().items() if key not in _LENGTHS}
+    return Rules(rules.variant, rules.players, **options)
+
+
 def setting(
     rules: Rules, names: Sequence[str], initials: Sequence[str], episode: str = "match"
 ) -> Json:
     """What stays the same through a match."""
     length = f"to {rules.target} points" if rules.target else f"{rules.rounds}-hand match"
-    options = {key: value for key, value in rules.changes().items() if key not in _LENGTHS}
-    game = Rules(rules.variant, rules.players, **options)
     return {
-        "title": f"{game}, {length if episode == 'match' else 'one hand'}",
+        "title": f"{of_usual_length(rules)}, {length if episode == 'match' else 'one hand'}",
         "names": list(names),
         "initials": list(initials),
         "sides": rules.sides,

@@ -14,7 +14,7 @@ function priceTag({ cost, error }) {
 /** The likeliest choices, and wherever they rank the cheapest and that of the `played` card. */
 function adviceView({ choices, graded, value }, played = null) {
   const priced = "cost" in choices[0];
-  if (!graded && !priced) return html("p", {}, "It would choose ", anyOf(choices[0].cards), ". It gives no probabilities.");
+  if (!graded && !priced) return html("p", {}, "It would choose ", anyOf(choices[0].cards), ".");
   const cheapest = priced && choices.find(({ cost }) => cost === 0);
   const ranked = graded ? choices : [choices[0], ...choices.slice(1).sort((a, b) => a.cost - b.cost)];
   const bars = ranked

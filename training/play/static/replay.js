@@ -49,8 +49,9 @@ function skipHand(step, fleeting = false) {
 /** Go to the next of a hand's "mistakes" or "differences", waiting for hands that are not judged yet. */
 async function seek(kind) {
   const from = position;
-  for (const index of handIndices.slice(handAt(from))) {
-    if (!isJudged(index)) tell(`Waiting for the prices of hand ${firstNumber + index + 1}…`);
+  const end = kind === "mistakes" ? judge.priced_hands : lengths.length;
+  for (const index of handIndices.slice(handAt(from), end)) {
+    if (!isJudged(index)) tell(`Waiting for the coach to judge hand ${firstNumber + index + 1}…`);
     if (!(await fetchHand(index, true)) || position !== from) return draw();
     const next = hands[index][kind].find(({ at, seat }) => starts[index] + at > from && isOpen(seat));
     if (next) {
@@ -58,7 +59,7 @@ async function seek(kind) {
       return goTo(starts[index] + next.at);
     }
   }
-  tell(`There are no more ${kind}.`);
+  tell(`There are no more ${kind}${end < lengths.length ? " in the hands that are priced" : ""}.`);
 }
 
 function tell(text) {
@@ -136,7 +137,8 @@ function drawScene(whole, index) {
 
 function drawMistakes() {
   if (!judge) return;
-  const judged = handIndices.filter(isJudged);
+  const due = judge.priced_hands;
+  const judged = handIndices.slice(0, due).filter(isJudged);
   const all = judged.flatMap((index) => hands[index].mistakes.map((mistake) => ({ ...mistake, number: firstNumber + index })));
   const items = costliestFirst(all.filter(({ seat }) => isOpen(seat)))
     .slice(0, LISTED_MISTAKES)
@@ -144,10 +146,12 @@ function drawMistakes() {
       const where = `Hand ${mistake.number + 1}, ${partOfHand(mistake.trick)} · ${setting.names[mistake.seat]}`;
       return mistakeItem(mistake, mistake.number, where, "", settings());
     });
-  const done = judged.length === lengths.length;
-  const bar = html("progress", { max: lengths.length, value: judged.length || null, "aria-label": "Hands priced" });
-  show("progress", !done && (trouble ? html("p", { class: "trouble" }, trouble) : [quiet(`Priced ${judged.length} of ${counted(lengths.length, "hand")}…`), bar]));
-  show("mistakes", items.length ? html("ol", { class: "mistakes" }, items) : done && quiet("It finds no clear mistake."));
+  const done = judged.length === due;
+  const bar = html("progress", { max: due, value: judged.length || null, "aria-label": "Hands priced" });
+  const working = !done && [quiet(`Priced ${judged.length} of ${counted(due, "hand")}…`), bar];
+  const limit = due < lengths.length && quiet(`Only the first ${due} of ${counted(lengths.length, "hand")} are priced. To price more, give hearts replay --priced-hands.`);
+  show("progress", trouble ? html("p", { class: "trouble" }, trouble) : working, limit);
+  show("mistakes", items.length ? html("ol", { class: "mistakes" }, items) : done && due > 0 && quiet("It finds no clear mistake."));
   show("sums", judged.length > 0 && sumsBySeat(all, judged.length));
 }
 
