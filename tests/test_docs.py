@@ -10,6 +10,7 @@ import pytest
 from hearts_env import OBSERVATION_LAYOUT, load_records
 from hearts_env.presets import PRESETS
 from hearts_env.rules import OPTIONS
+from training import train
 from training.config import bundled_names, load_config
 from training.play import server, terminal
 
@@ -32,6 +33,8 @@ def cut_short(words):
     """The same command, with budgets that suit a test."""
     if words[0] == "train":
         return [*words, *_BRIEF_TRAINING, f"budget.hands={64 if '--resume' in words else 32}"]
+    if words[0] == "sweep":
+        return [*words, *_BRIEF_TRAINING, "budget.hands=32", "--deals", "2", "--cores", "1"]
     if words[0] == "exploit":
         return [*words, *_BRIEF_TRAINING, "budget.hands=32", "--deals", "8"]
     if words[0] in ("eval", "rank", "report"):
@@ -39,11 +42,18 @@ def cut_short(words):
     return words
 
 
+def train_here(trials, cores, allow):
+    """A sweep's runs, without the wait for a process each."""
+    for trial in trials:
+        train(trial.config, out=trial.folder, allow=allow, auto_resume=True)
+
+
 @pytest.fixture
 def checkout(hearts, tiny_run, tmp_path, monkeypatch):
     """A working folder as it is after the README's first command."""
     shutil.copytree(tiny_run, tmp_path / "runs/quick")
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.setattr("training.running.sweep.run_trials", train_here)
     monkeypatch.setattr(server, "serve", lambda *args, **kwargs: None)
     monkeypatch.setattr(terminal, "play_in_terminal", lambda match: None)
     return tmp_path

@@ -90,6 +90,7 @@ def test_the_light_install_plays_and_says_what_training_needs(light, tiny_run):
         "replay ../games.jsonl --agent pretrained --out ../replay.html",
     ]
     refused = ["train quick", "exploit pretrained", f"report {tiny_run}"]
+    refused += ["sweep quick seed=1,2 --out ../sweep"]
     script = f"import sys; sys.modules.update(dict.fromkeys({absent}))" + PLAY
     command = [sys.executable, "-c", script, *working, *refused]
     done = subprocess.run(command, cwd=site, capture_output=True, text=True)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 # The light install leaves these out.
-_FULL_INSTALL = ("torch", "tensorboard", "matplotlib", "scipy")
+_FULL_INSTALL = ("torch", "tensorboard", "matplotlib")
 
 
 class TrainingError(RuntimeError):

@@ -19,7 +19,7 @@ from hearts_env.errors import InputError
 from hearts_env.textfile import open_text
 
 CONFIG, METRICS, LATEST, KEPT = "config.yaml", "metrics.jsonl", "latest.safetensors", "checkpoints"
-NEEDS = "needs"
+NEEDS, SWEEP_LOG = "needs", "sweep.log"
 METRICS_VERSION = 1
 
 _LOCK = ".lock"
@@ -91,7 +91,8 @@ def refuse_used(folder: Path) -> None:
             f"{folder} already holds a run. Go on with `hearts train --resume {quoted(folder)}`, "
             "or choose another --out"
         )
-    ours = (_LOCK, NEEDS) if (folder / _LOCK).exists() else ()  # Left by a kill at the very start.
+    # A kill at the very start leaves the lock, and perhaps what was written under it.
+    ours = (SWEEP_LOG, _LOCK, NEEDS) if (folder / _LOCK).exists() else (SWEEP_LOG,)
     if any(path.name not in ours and path.suffix != ".partial" for path in folder.glob("*")):
         raise InputError(f"{folder} is not empty: choose another --out")
 

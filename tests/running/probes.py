@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import signal
+import time
 from pathlib import Path
 
 import numpy as np
@@ -60,6 +61,16 @@ def nan_on_cue(hands):
 def stop_on_cue(hands):
     if _cued(hands):
         signal.raise_signal(signal.Signals[os.environ.get("PROBE_SIGNAL", "SIGINT")])
+    return np.zeros(hands.cards.shape)
+
+
+def stop_sweep_on_cue(hands):
+    """Asks the parent to stop, and waits for it to pass the request on."""
+    if _cued(hands):
+        os.kill(os.getppid(), signal.SIGTERM)
+        request, deadline = signal.getsignal(signal.SIGTERM).__self__, time.monotonic() + 60
+        while not request.number and time.monotonic() < deadline:
+            time.sleep(0.01)
     return np.zeros(hands.cards.shape)
 
 

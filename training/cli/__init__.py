@@ -13,7 +13,7 @@ import typer
 
 from ..errors import Interrupted, MissingPackageError, TrainingError, needing_packages
 
-_COMMANDS = ("train", "eval", "rank", "exploit", "report", "play", "replay", "bot")
+_COMMANDS = ("train", "sweep", "eval", "rank", "exploit", "report", "play", "replay", "bot")
 
 RUN_ERROR, USER_ERROR, AGENT_ERROR = 1, 2, 3
 

@@ -61,7 +61,7 @@ def metrics_log(folder: Path, hands: int) -> Iterator[MetricsLog]:
 class ProgressDisplay:
     """A bar on a terminal; elsewhere, as in a job's log, a plain line now and then."""
 
-    def __init__(self, shown: bool, opponent: str) -> None:
+    def __init__(self, shown: bool) -> None:
         self._console = Console(stderr=True, quiet=not shown, markup=False, highlight=False)
         self._bar = Progress(
             BarColumn(12),
@@ -72,7 +72,7 @@ class ProgressDisplay:
             refresh_per_second=2,
         )
         self._task = self._bar.add_task("", total=1)
-        self._opponent, self._margin, self._printed_at = opponent, "", 0.0
+        self._printed_at = time.monotonic()
 
     def __enter__(self) -> "ProgressDisplay":
         self._bar.start()
@@ -85,14 +85,14 @@ class ProgressDisplay:
     def say(self, text: str) -> None:
         self._console.print(text, soft_wrap=True)
 
-    def show(self, line: dict[str, Any], done: float) -> None:
-        seconds = max(line["time"]["total"], 1e-9)
-        if "margin" in line:
-            self._margin = f", {line['margin']:+.2f} over {self._opponent}"
-        left = timedelta(seconds=round(seconds * (1 - done) / max(done, 1e-6)))
-        text = f"{line['hands'] / seconds:,.0f} hands/s, {left} left{self._margin}"
+    def show(self, done: float, text: str) -> None:
         self._bar.update(self._task, completed=done, description=text)
-        due = done == 1 or seconds - self._printed_at >= _SECONDS_BETWEEN_PLAIN_LINES
+        due = done == 1 or time.monotonic() - self._printed_at >= _SECONDS_BETWEEN_PLAIN_LINES
         if self._bar.disable and due:
-            self._printed_at = seconds
+            self._printed_at = time.monotonic()
             self.say(f"{done:4.0%} {text}")
+
+
+def time_left(seconds: float, done: float) -> str:
+    """At the pace of these first seconds."""
+    return str(timedelta(seconds=round(seconds * (1 - done) / done))) if done > 1e-6 else "?"

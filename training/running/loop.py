@@ -17,7 +17,7 @@ from ..policy.agent import NetworkAgent
 from ..runs import LATEST, METRICS_VERSION, keep_checkpoint
 from .cluster import Cluster
 from .job import Job
-from .logs import MetricsLog, ProgressDisplay
+from .logs import MetricsLog, ProgressDisplay, time_left
 from .signals import StopRequest
 
 _FIRST_MONITORED_UPDATE = 10
@@ -59,7 +59,7 @@ class Bookkeeper:
     ) -> None:
         self._learner, self._monitor, self._folder = learner, monitor, folder
         self._log, self._display, self._hands = log, display, learner.progress.hands
-        self._saved_at = time.perf_counter()
+        self._saved_at, self._margin = time.perf_counter(), ""
         self._began = self._saved_at - learner.progress.seconds["total"]
 
     def done(self) -> float:
@@ -81,9 +81,12 @@ class Bookkeeper:
         if self._monitor.due(progress.updates, done == 1):
             with learner.progress.timing("monitor"):
                 line |= self._monitor.measure(learner, config.monitor.deals)
+            self._margin = f", {line['margin']:+.2f} over {config.monitor.against}"
         line["time"] = {phase: round(seconds, 3) for phase, seconds in progress.seconds.items()}
         self._log.write(line)
-        self._display.show(line, done)
+        seconds = max(progress.seconds["total"], 1e-9)
+        pace = f"{progress.hands / seconds:,.0f} hands/s, {time_left(seconds, done)} left"
+        self._display.show(done, pace + self._margin)
         every, before, self._hands = config.checkpoint.every_hands, self._hands, progress.hands
         if done == 1 or (every and progress.hands // every > before // every):
             self.save(milestone=True)

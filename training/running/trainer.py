@@ -142,7 +142,7 @@ def _lead(cluster: Cluster, job: Job, folder: Path, progress: bool) -> None:
     with (
         catching_stops() as stop,
         metrics_log(folder, hands) as log,
-        ProgressDisplay(progress, config.monitor.against) as display,
+        ProgressDisplay(progress) as display,
     ):
         keeper = Bookkeeper(learner, Monitor(job), folder, log, display)
         if keeper.done() == 1:

@@ -21,10 +21,14 @@ _MAX_AUTO_WORKERS = 16  # Each takes up to 0.5 GB of memory.
 _READY = b"ready\n"
 
 
+def auto_cores() -> int:
+    return min(usable_cores(), _MAX_AUTO_WORKERS)
+
+
 def worker_count(config: Config) -> int:
     if config.workers != "auto":
         return config.workers
-    most = min(usable_cores(), _MAX_AUTO_WORKERS)
+    most = auto_cores()
     return max(1, min(most, config.update_size(most) // _HANDS_PER_AUTO_WORKER))
 
 

@@ -1,0 +1,82 @@
+"""`hearts sweep`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..errors import TrainingError
+from . import options
+from .outside import hosting_agents
+
+
+def command(
+    config: Annotated[
+        str, typer.Argument(metavar="CONFIG", help="A YAML file or a bundled name, such as quick.")
+    ],
+    words: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="KEY=A,B,C...", help="Each key's values, as in seed=1,2,3. One value fixes it."
+        ),
+    ],
+    out: Annotated[
+        Path,
+        typer.Option(metavar="DIR", help="For the runs and their report. A sweep in it goes on."),
+    ],
+    cores: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="Cores to use at once.", show_default="all, up to 16"),
+    ] = None,
+    against: Annotated[
+        str, typer.Option(metavar="AGENT", help="The reference of the report.")
+    ] = "pretrained",
+    deals: Annotated[
+        int, typer.Option(metavar="N", help="The report's deals for each pair; 0 plays none.")
+    ] = 300,
+    allow: options.Allow = None,
+) -> None:
+    """Train a run for every mix of the values, side by side, and report on them."""
+    from hearts_env.agents.names import resolve
+    from hearts_env.checks import whole_number
+    from hearts_env.errors import InputError
+
+    from .. import runs
+    from ..config.grid import grid_configs
+    from ..config.schema import MAX_WORKERS
+    from ..evaluation.request import MAX_DEALS
+
+    configs, out = grid_configs(config, words), out.expanduser()
+    whole_number("--deals", deals, 0, MAX_DEALS)
+
+    from ..report import write_report
+    from ..running.cluster import under_torchrun
+    from ..running.job import allowed_modules
+    from ..running.sweep import plan_trials, run_trials
+    from ..running.workers import auto_cores
+
+    if under_torchrun():
+        raise InputError("a sweep starts its own processes on one machine: run it without torchrun")
+    cores = whole_number("--cores", auto_cores() if cores is None else cores, 1, MAX_WORKERS)
+    trusted = {name for each in configs.values() for name in allowed_modules(each, allow or ())}
+    with hosting_agents(0):
+        resolve(against, trusted)
+        trials = plan_trials(configs, out)
+        with runs.locked(out):
+            run_trials(trials, cores, allow or ())
+            begun = [trial.folder for trial in trials if (trial.folder / runs.CONFIG).exists()]
+            page = begun and write_report(
+                begun,
+                out / "report",
+                against=against,
+                deals=deals,
+                allow=trusted,
+                workers=cores,
+                progress=True,
+            )
+    if page:
+        print(page)
+    if failed := [f"  {trial.folder}: {trial.failure}" for trial in trials if trial.failure]:
+        count = f"{len(failed)} of {len(trials)} runs failed"
+        advice = f"Each has a {runs.SWEEP_LOG}, and the same command tries them again."
+        raise TrainingError("\n".join([f"{count}:", *failed, advice]))
