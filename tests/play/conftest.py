@@ -38,22 +38,18 @@ def serving():
 
 @pytest.fixture(scope="module")
 def browser():
-    firefox = os.environ.get("HEARTS_FIREFOX")
-    wanted = firefox or os.environ.get("HEARTS_CHROMIUM")
+    wanted = os.environ.get("HEARTS_CHROMIUM")
     names = [wanted] if wanted else ["chromium", "chromium-browser", "google-chrome"]
     path = next(filter(None, map(shutil.which, names)), None)
     if path is None:
         give_up = pytest.fail if os.environ.get("CI", "").lower() == "true" else pytest.skip
-        give_up("no browser: put Chromium on the PATH, or name it in HEARTS_CHROMIUM")
+        give_up("no Chromium: put it on the PATH, or name it in HEARTS_CHROMIUM")
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        if firefox:  # This channel drives a stock Firefox, and not Playwright's own build.
-            running = playwright.firefox.launch(executable_path=path, channel="moz-firefox")
-        else:
-            running = playwright.chromium.launch(executable_path=path, args=BROWSER_FLAGS)
-        yield running
-        running.close()
+        chromium = playwright.chromium.launch(executable_path=path, args=BROWSER_FLAGS)
+        yield chromium
+        chromium.close()
 
 
 @pytest.fixture
@@ -62,8 +58,7 @@ def page(browser):
     from playwright.sync_api import expect
 
     expect.set_options(timeout=30_000)
-    still = {"reduced_motion": "reduce"} if browser.browser_type.name == "chromium" else {}
-    context = browser.new_context(viewport={"width": 1280, "height": 800}, **still)
+    context = browser.new_context(viewport={"width": 1280, "height": 800}, reduced_motion="reduce")
     tab, errors = context.new_page(), []
     tab.on("pageerror", lambda error: errors.append(error))
     tab.on("console", lambda line: "Security Policy" in line.text and errors.append(line.text))
