@@ -172,7 +172,7 @@ class _Position:
             dealt = tuple({*known.hand, *played, *passed} - {*received})
         count = rules.pass_count if self.board["pass_offset"] else 0
         if len(dealt) != rules.hand_size:
-            raise InputError(f"the dealt hand has {len(dealt)} cards, not {rules.hand_size}")
+            raise InputError(f"a dealt hand has {rules.hand_size} cards, not {len(dealt)}")
         for card in sorted({*dealt, *received, *self.cards} & {*rules.removed}):
             raise InputError(f"{card_name(card)} is removed with {rules.players} players")
         if not count and (passed or received):

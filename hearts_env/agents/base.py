@@ -47,7 +47,10 @@ class BatchedAgent:
         if not isinstance(views, Views) or seeds.shape != (len(views),):
             raise InputError("act_batch takes a Views and one seed for each view in it")
         if not rows_of(views)["legal"].all():
-            raise InputError("this seat has no move to make: it is not its turn")
+            raise InputError(
+                "this seat has no move to make: it is not its turn, or its game is over. "
+                "For a Batch, use Batch.act, which skips finished tables"
+            )
         return self._choose(views, seeds)
 
     def _choose(self, views: Views, seeds: Ints) -> Ints:

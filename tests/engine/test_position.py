@@ -128,7 +128,7 @@ ASIDE = {"rules": {"variant": "olsen", "players": 5}, "dealt": "3C 2D 3D 4D 5D 2
         ({"rules": {"pass_cycle": [2, 0]}}, "not in the pass cycle"),
         ({"seat": 4}, "seat must be a whole number from 0 to 3"),
         ({"dealt": None}, "needs the key 'dealt'"),
-        ({"dealt": "3C 9C"}, "has 2 cards, not 13"),
+        ({"dealt": "3C 9C"}, "has 13 cards, not 2"),
         ({"dealt": "3C 3C"}, "dealt: 3C is there twice"),
         ({"plays": "2C 4C 2C"}, "plays: 2C is there twice"),
         ({"plays": "2C 1C"}, "'1C' is not a card"),

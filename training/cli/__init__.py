@@ -13,7 +13,18 @@ import typer
 
 from ..errors import Interrupted, MissingPackageError, TrainingError, needing_packages
 
-_COMMANDS = ("train", "sweep", "eval", "rank", "exploit", "report", "play", "replay", "bot")
+_COMMANDS = (
+    "train",
+    "sweep",
+    "eval",
+    "rank",
+    "exploit",
+    "report",
+    "play",
+    "replay",
+    "advise",
+    "bot",
+)
 
 RUN_ERROR, USER_ERROR, AGENT_ERROR = 1, 2, 3
 

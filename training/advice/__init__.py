@@ -1,0 +1,1 @@
+"""`hearts advise`: an agent's advice on a game that is played somewhere else."""
