@@ -10,13 +10,12 @@ network:
   guess_width: 96
 
 budget:
-  hands: 700_000
+  hands: 250_000
 
 ppo:
   trains: guess
   hands_per_update: 1024
-  minibatches: 6
-  decision_share: 0.5
+  minibatches: 12
   learning_rate: 4e-3
   weight_decay: 0.05
 
@@ -24,7 +23,7 @@ opponents:
   current: 10
   agents:
     - { name: "runs/novice,sample=true", weight: 3 }
-    - { name: "search,effort=6", weight: 3 }
+    - { name: "search,effort=4", weight: 2 }
     - { name: heuristic, weight: 3 }
     - { name: random, weight: 0.5 }
 

@@ -18,7 +18,8 @@ from .holders import count_room, fit_holders, guess_holders
 ENCODING_VERSION = 2
 MAX_EVENTS = 224  # Of one view: three for each play, three for each place, and two passes.
 MAX_LOGIT = 8.0
-_FITTING_ROUNDS = 3
+# The features make do with a rough fit. In training, its error would push the logits for ever.
+_QUICK_ROUNDS, _TRAINING_ROUNDS = 3, 16
 
 _LEAD, _DUCK, _TOP, _DISCARD = range(4)
 # Each family of events has a number for each mix of its factors.
@@ -128,7 +129,9 @@ def _describe_plays(view: Row, plays: Ints) -> int:
 
 
 @kernel
-def _fit_guess(view: Row, weights: Floats, row: int, chances: Floats, scratch: Ints) -> None:
+def _fit_guess(
+    view: Row, weights: Floats, row: int, chances: Floats, scratch: Ints, rounds: int
+) -> None:
     """Set `chances[place, card]` from the weights that begin at `row`."""
     if view.board.phase == PASSING:  # Nothing has been seen yet.
         guess_holders(view, chances, scratch)
@@ -139,7 +142,7 @@ def _fit_guess(view: Row, weights: Floats, row: int, chances: Floats, scratch: I
         for card in range(52):
             chances[place, card] = weights[row + place - 1, card]
     count_room(view, scratch[1])
-    fit_holders(view, chances, scratch[1], _FITTING_ROUNDS)
+    fit_holders(view, chances, scratch[1], rounds)
 
 
 @kernel
@@ -150,7 +153,7 @@ def write_guessed_features(
     chances, scratch = np.zeros((MAX_SEATS, 53), np.float32), np.zeros((2, MAX_SEATS), np.int64)
     row = written = 0
     for i in range(len(views)):
-        _fit_guess(views[i], weights, row, chances, scratch)
+        _fit_guess(views[i], weights, row, chances, scratch, _QUICK_ROUNDS)
         written = write_view(views[i], choices[i], chances, with_scores, tables[i], cards, written)
         row += views[i].rules.players - 1
 
@@ -162,7 +165,7 @@ def guess_errors(views: Rows, weights: Floats, hands: Ints) -> tuple[Floats, flo
     errors, row, cost, hidden = np.zeros_like(weights), 0, 0.0, 1e-9
     for i in range(len(views)):
         view = views[i]
-        _fit_guess(view, weights, row, chances, scratch)
+        _fit_guess(view, weights, row, chances, scratch, _TRAINING_ROUNDS)
         for place in range(1, view.rules.players):
             cards = 0 if view.board.phase == PASSING else cards_out(view)
             while cards:

@@ -1,7 +1,6 @@
 """One worker's learner: play a share of the hands, then learn from all workers' together."""
 
 from collections.abc import Iterator
-from itertools import chain
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -39,6 +38,8 @@ class Learner:
         self.progress = Progress(seconds=dict.fromkeys(("total", *PHASES), 0.0))
         self.model = Model(config, cluster)
         self._games = SelfPlay(config, self.model.working)
+        self._diagnostics = np.zeros(len(DIAGNOSTICS))
+        self._guess_costs: list[float] = []
 
     def update(self, hands: int, done: float) -> dict[str, float]:
         """Learn from `hands` more hands in all, `done` of the way through the budget."""
@@ -52,18 +53,13 @@ class Learner:
             numbers = progress.hands + np.array(cluster.share(hands), np.int64)
             decisions, targets, moons = self._games.play(numbers, random)
 
-        diagnostics = np.zeros(len(DIAGNOSTICS))
-        guess_costs: list[float] = []
+        self._diagnostics, self._guess_costs = np.zeros(len(DIAGNOSTICS)), []
         for _ in range(ppo.epochs):
             kept = draw_kept(targets.keep_chances.numpy(), random)
             # Workers differ in their decisions, but must agree on the number of exchanges.
             for chosen in np.array_split(kept, ppo.minibatches):
                 with progress.timing("learn"):
-                    losses = self._losses(decisions, targets, chosen, entropy_weight, diagnostics)
-                    if model.exact.guesses and ppo.trains != "policy":
-                        # Which decisions are kept depends on the hidden cards, so it draws anew.
-                        drawn = random.integers(len(decisions) or 1, size=len(chosen))
-                        losses = chain(losses, self._guess_losses(decisions, drawn, guess_costs))
+                    losses = self._losses(decisions, targets, chosen, random, entropy_weight)
                     gradient = model.gradient(losses)
                 with progress.timing("sync"):
                     gradient = cluster.add_up(gradient)
@@ -74,7 +70,9 @@ class Learner:
         with progress.timing("sync"):
             count = len(decisions)
             explained = count and explained_variance(decisions.values, targets.returns.numpy())
-            sums = torch.tensor([count, moons, *diagnostics, explained * count], dtype=torch.double)
+            sums = torch.tensor(
+                [count, moons, *self._diagnostics, explained * count], dtype=torch.double
+            )
             count, moons, *totals = cluster.add_up(sums).tolist()
             model.follow_leader()
         progress.updates += 1
@@ -84,41 +82,42 @@ class Learner:
         averaged = zip((*DIAGNOSTICS, "explained_variance"), totals, strict=True)
         metrics = {name: total / max(count, 1) for name, total in averaged}
         metrics |= {"moon_rate": moons / hands, "learning_rate": learning_rate}
-        return metrics | ({"guess_loss": float(np.mean(guess_costs))} if guess_costs else {})
+        if self._guess_costs:  # This worker's share tells enough.
+            metrics["guess_loss"] = float(np.mean(self._guess_costs))
+        return metrics
 
     def _losses(
         self,
         decisions: Decisions,
         targets: Targets,
         chosen: Ints,
-        entropy_weight: float,
-        diagnostics: np.ndarray,
+        random: np.random.Generator,
+        entropy_weight: float = 0.0,
     ) -> Iterator[Tensor]:
-        """One minibatch's loss, in slices that add up to it. Adds to `diagnostics` as it goes."""
+        """One minibatch's loss, in slices that add up to it. Notes its diagnostics as it goes."""
         ppo, network = self.config.ppo, self.model.working.train()
-        for start in range(0, 0 if ppo.trains == "guess" else len(chosen), _SLICE):
+        for start in range(0, len(chosen), _SLICE):
             part = chosen[start : start + _SLICE]
-            logits, values, shared = network(decisions.positions(part))
-            wanted = targets.take(part, self.model.device)
-            loss, found = ppo_loss(logits, values, wanted, ppo, entropy_weight)
-            diagnostics += found.cpu().numpy() * len(part) / (ppo.epochs * ppo.decision_share)
-            loss = loss + own_losses(network, shared, decisions, part, wanted, ppo)
-            yield loss * (len(part) / len(chosen))
-
-    def _guess_losses(
-        self, decisions: Decisions, drawn: Ints, costs: list[float]
-    ) -> Iterator[Tensor]:
-        for start in range(0, len(drawn), _SLICE):
-            part = drawn[start : start + _SLICE]
-            loss, cost = self.model.working.guess_loss(
-                decisions.views.take(part), decisions.hands(part)
-            )
-            costs.append(cost)
-            yield loss * (len(part) / len(drawn))
+            if ppo.trains != "guess":
+                logits, values, shared = network(decisions.positions(part))
+                wanted = targets.take(part, self.model.device)
+                loss, found = ppo_loss(logits, values, wanted, ppo, entropy_weight)
+                loss = loss + own_losses(network, shared, decisions, part, wanted, ppo)
+                scaled = found.cpu().numpy() * len(part) / (ppo.epochs * ppo.decision_share)
+                self._diagnostics += scaled
+                yield loss * (len(part) / len(chosen))
+            if ppo.trains != "policy" and network.guesses:
+                # Which decisions are kept depends on the hidden cards, so the guess draws its own.
+                part = random.integers(len(decisions), size=len(part))
+                loss, cost = network.guess_loss(decisions.views.take(part), decisions.hands(part))
+                self._guess_costs.append(cost)
+                yield loss * (len(part) / len(chosen))
 
     def warm_up(self) -> None:
         """Compile, and try the user's code, without learning anything."""
-        self._games.play(self.progress.hands + np.arange(8), np.random.default_rng(0))
+        numbers, random = self.progress.hands + np.arange(8), np.random.default_rng(0)
+        decisions, targets, _ = self._games.play(numbers, random)
+        self.model.gradient(self._losses(decisions, targets, np.arange(len(decisions)), random))
 
     def start_from(self, checkpoint: Checkpoint) -> None:
         """Take another run's weights, and nothing else of it."""

@@ -16,6 +16,7 @@ from .base import Array, Backend, Layer, no_guess
 
 ENCODING, ALIKE = events_v2.ENCODING_VERSION, ALIKE_ANY
 _READING = 16
+_ANCHOR = 5e-4
 
 
 def layers(shape: NetworkConfig) -> dict[str, Layer]:
@@ -58,6 +59,8 @@ def guess_loss(net: Backend, views: Rows, hands: Ints) -> tuple[Array, float]:
     """A loss with the gradient of the true deals' log-likelihood, and the nats a hidden card."""
     logits = _read(net, views)[1]
     errors, nats = events_v2.guess_errors(views, _weights(net, logits), hands)
+    # Raising all of a place's logits, or of a card's, changes no chance, so they need an anchor.
+    errors += _ANCHOR * net.numbers(logits)
     return (logits * net.array(errors)).sum() / (52 * len(views)), nats
 
 

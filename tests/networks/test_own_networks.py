@@ -1,0 +1,92 @@
+"""A user's network: its inputs, its own loss and critic, and building on ours."""
+
+import json
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from hearts_env import Batch, InputError, Rules
+from hearts_env.start import Dealer
+from hearts_env.tables import Tables
+from hearts_env.views import masks_of
+from training import evaluate, load_agent, train
+from training.config import load_config
+from training.learning.league import League
+from training.learning.rollout import play_hands
+from training.networks.factory import build_network
+
+EXAMPLES, SPIES = Path(__file__).parents[2] / "examples", Path(__file__).with_name("spies.py")
+
+
+def trained(folder, hands, **network):
+    config = {"budget": {"hands": hands}, "monitor": {"deals": 0}, "network": network}
+    return train(config, out=folder)
+
+
+def spied(folder, **args):
+    run = trained(folder, 512, args=args, **{"class": f"{SPIES}:Spy"})
+    first = json.loads((run / "metrics.jsonl").read_text().splitlines()[0])
+    return load_agent(run, allow=[str(SPIES)]).checkpoint.group("network"), first
+
+
+def test_the_hooks_get_the_true_hands_and_are_learned_from(tmp_path):
+    weights, level = spied(tmp_path / "level")
+    assert weights["module.pulled"] > 0.01
+    weights, high = spied(tmp_path / "high", level=5.0)
+    assert weights["module.level"] < 4.99
+    assert high["value_loss"] > 20 * level["value_loss"]  # The returns lean on the critic.
+
+
+@pytest.mark.parametrize("hook", ["extra_loss", "critic_value"])
+def test_a_hook_that_answers_wrongly_is_named_before_a_run_begins(tmp_path, hook):
+    with pytest.raises(InputError, match=rf"{hook} must return a tensor of shape \(n,\)"):
+        spied(tmp_path / "run", wrong=hook)
+    assert not (tmp_path / "run").exists()
+
+
+def test_the_hands_of_a_decision_are_those_of_a_batch():
+    config, games = load_config("quick"), [Rules(players=3), Rules(variant="olsen", players=5)]
+    tables, network = Tables(games, np.arange(2), True), build_network(config.network, False)
+    tables.start(tables.everyone, Dealer(0).keys(tables.everyone, np.zeros(2, np.int64)))
+    before = tables.rows["hands"].copy()
+    lineup = League(config.opponents, network).seat(tables, np.random.default_rng(0))
+    decisions = play_hands(network, lineup)
+    hands = decisions.hands(np.arange(len(decisions)))
+    assert (hands[:2] == before).all() and (hands[:, 0] == decisions.views["hand"]).all()
+    for view, held in zip(decisions.views, masks_of(hands.ravel()).reshape(-1, 6, 52), strict=True):
+        for place in range(players := view["rules"]["players"]):
+            voids = view["board"]["voids"][(view["seat"] + place) % players]
+            assert not any(held[place].reshape(4, 13)[s].any() for s in range(4) if voids >> s & 1)
+
+
+@pytest.mark.parametrize(
+    ("example", "inputs"),
+    [("custom_network.py:PerCard", {"inputs": "features"}), ("hidden_card_loss.py:Guesser", {})],
+)
+def test_the_examples_learn_and_play_blind(tmp_path, example, inputs):
+    run = trained(tmp_path / "run", 1500, **{"class": f"{EXAMPLES / example}"}, **inputs)
+    agent = load_agent(run, allow=[str(EXAMPLES / example.split(":")[0])])
+    assert evaluate(agent, "random", deals=100).margin_interval[0] > 3
+    one, other = (Batch.sample(Batch(Rules(), 40, 0).views(), 1, seed) for seed in (1, 2))
+    assert one.act(agent).tolist() == other.act(agent).tolist()
+
+
+def test_the_example_of_a_loss_is_short_and_uses_public_names_alone():
+    source = (EXAMPLES / "hidden_card_loss.py").read_text(encoding="utf-8")
+    assert len(source.splitlines()) < 60 and not re.search(r"\._[a-z]|from training\.", source)
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        (["network.inputs=features"], "give class too"),
+        (["network.guess_width=32"], "play-reader"),
+        (["ppo.trains=guess"], "play-reader"),
+        (["init=pretrained-v0", "network.kind=play-reader", "network.width=64"], "width is 256"),
+    ],
+)
+def test_a_key_that_would_do_nothing_is_refused(tmp_path, keys, message):
+    with pytest.raises(InputError, match=message):
+        train("quick", keys, out=tmp_path / "run")
