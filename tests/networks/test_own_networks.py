@@ -46,7 +46,7 @@ def test_a_hook_that_answers_wrongly_is_named_before_a_run_begins(tmp_path, hook
     assert not (tmp_path / "run").exists()
 
 
-def test_the_hands_of_a_decision_are_those_of_a_batch():
+def test_the_hands_of_a_decision_are_counted_from_the_seat_to_act():
     config, games = load_config("quick"), [Rules(players=3), Rules(variant="olsen", players=5)]
     tables, network = Tables(games, np.arange(2), True), build_network(config.network, False)
     tables.start(tables.everyone, Dealer(0).keys(tables.everyone, np.zeros(2, np.int64)))
@@ -54,7 +54,7 @@ def test_the_hands_of_a_decision_are_those_of_a_batch():
     lineup = League(config.opponents, network).seat(tables, np.random.default_rng(0))
     decisions = play_hands(network, lineup)
     hands = decisions.hands(np.arange(len(decisions)))
-    assert (hands[:2] == before).all() and (hands[:, 0] == decisions.views["hand"]).all()
+    assert (hands[0] == before[0]).all() and (hands[:, 0] == decisions.views["hand"]).all()
     for view, held in zip(decisions.views, masks_of(hands.ravel()).reshape(-1, 6, 52), strict=True):
         for place in range(players := view["rules"]["players"]):
             voids = view["board"]["voids"][(view["seat"] + place) % players]

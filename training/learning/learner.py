@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from ..running.cluster import Cluster
 
 PHASES = ("play", "learn", "sync", "monitor", "save")
-_SLICE = 16_384  # The most decisions whose activations are held at once.
+_SLICE = 8192  # The most decisions whose activations are held at once.
 
 
 class Learner:

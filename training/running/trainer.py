@@ -15,12 +15,13 @@ from ..config import ConfigSource, Overrides, load_config, save_config
 from ..config.comparing import differing_keys
 from ..config.loading import override_texts
 from ..errors import Interrupted, TrainingError
+from ..learning.memory import require_room
 from .cluster import Cluster, joined_under_torchrun, under_torchrun
 from .job import Job, new_job, resumed_job
 from .logs import ProgressDisplay, metrics_log
 from .loop import Bookkeeper, Monitor, run_updates
 from .signals import catching_stops
-from .workers import join_leader, local_cluster
+from .workers import join_leader, local_cluster, worker_count
 
 # Reads and checks a run, then takes its folder for as long as the stack lasts.
 Opening = Callable[[ExitStack], tuple[Job, Path]]
@@ -107,6 +108,8 @@ def _reopen(
 
 def _rehearse(job: Job) -> None:
     """Compile, and meet any fault in the user's code, before the clock starts or a file changes."""
+    workers = int(os.environ["WORLD_SIZE"]) if under_torchrun() else worker_count(job.config)
+    require_room(job.config, workers)
     learner = job.learner(Cluster())
     if job.config.monitor.deals:
         Monitor(job).measure(learner, deals=2)
