@@ -14,7 +14,7 @@ from hearts_env import Batch, Game, Views, load_agent
 
 class Search:
     def __init__(self, agent="pretrained", deals=64):
-        self.agent, self.deals, self.moves = load_agent(agent), deals, 0
+        self.agent, self.deals = load_agent(agent), deals
         self.reset(0)
 
     def reset(self, seed):
@@ -30,7 +30,6 @@ class Search:
         rewards = batch.step(cards.repeat(self.deals))
         while not batch.done.all():
             rewards += batch.step(batch.act(self.agent))
-            self.moves += len(batch)
         return cards[rewards[:, view.seat].reshape(len(cards), -1).mean(axis=1).argmax()]
 
 
@@ -39,21 +38,19 @@ if __name__ == "__main__":
     parser.add_argument("--agent", default="pretrained")
     parser.add_argument("--hands", type=int, default=3)
     args = parser.parse_args()
-    search, batch = Search(args.agent), Batch("hearts", 1024, seed=0)
+    search = Search(args.agent)
     search.act(Game(seed=0).view())  # The first call loads the compiled code.
-    search.moves, searching, acting, moves = 0, 0.0, 0.0, 0
+    act_batch, totals = search.agent.act_batch, np.zeros(2)
+
+    def timed_act_batch(views, seeds):
+        began, cards = time.process_time(), act_batch(views, seeds)
+        totals[:] += len(views), time.process_time() - began
+        return cards
+
+    search.agent.act_batch, began = timed_act_batch, time.process_time()
     for seed in range(args.hands):
         game = Game(seed=seed, episode="hand")
         while not game.over:
-            views, began = batch.views(), time.process_time()
-            cards = search.agent.act_batch(views, np.arange(len(views)))
-            acted = time.process_time()
             game.play(search.act(game.view()))
-            acting, searching = acting + acted - began, searching + time.process_time() - acted
-            batch.step(cards)
-            batch.reset(batch.done)
-            moves += len(views)
-    ours, alone = search.moves / searching, moves / acting
-    print(
-        f"{ours:,.0f} moves a second in the search, {ours / alone:.0%} of act_batch's {alone:,.0f}"
-    )
+    ours, alone = totals[0] / (time.process_time() - began), totals[0] / totals[1]
+    print(f"{ours:,.0f} moves a second, {ours / alone:.0%} of act_batch's on the same positions")
