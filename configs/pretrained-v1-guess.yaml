@@ -4,13 +4,15 @@ version: 1
 extends: every-game
 seed: 11
 init: pretrained-v0
+objective: match
+match_share: 0.25
 
 network:
   kind: play-reader
   guess_width: 96
 
 budget:
-  hands: 250_000
+  hands: 200_000
 
 ppo:
   trains: guess

@@ -68,7 +68,7 @@ def test_the_hands_of_a_decision_are_counted_from_the_seat_to_act():
 def test_the_examples_learn_and_play_blind(tmp_path, example, inputs):
     run = trained(tmp_path / "run", 1500, **{"class": f"{EXAMPLES / example}"}, **inputs)
     agent = load_agent(run, allow=[str(EXAMPLES / example.split(":")[0])])
-    assert evaluate(agent, "random", deals=100).margin_interval[0] > 3
+    assert evaluate(agent, "random", deals=100).low > 3
     one, other = (Batch.sample(Batch(Rules(), 40, 0).views(), 1, seed) for seed in (1, 2))
     assert one.act(agent).tolist() == other.act(agent).tolist()
 
