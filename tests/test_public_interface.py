@@ -43,13 +43,17 @@ def class_lines(name, kind):
 
 def interface():
     made_by_users = {"Rules", "Game", "Batch", "PolicyAgent", "Record", "HandRecord"}
+    networks = {"CardScorer", "PlayReader"}  # Their other methods serve the trainer.
     for package in (hearts_env, training):
         for name in package.__all__:
             value, full_name = getattr(package, name), f"{package.__name__}.{name}"
             yield full_name
             if inspect.isfunction(value) or name in made_by_users:
                 yield from call_lines(full_name, value)
-            if inspect.isclass(value):
+            if name in networks:
+                yield from call_lines(full_name, value)
+                yield from call_lines(f"{full_name}.forward", value.forward)
+            elif inspect.isclass(value):
                 yield from class_lines(full_name, value)
     for module in (hearts_env.hearts_v0, hearts_env.olsen_v0):
         yield from (f"{module.__name__}.{name}" for name in module.__all__)
