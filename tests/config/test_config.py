@@ -195,6 +195,14 @@ def test_a_dot_that_may_mark_thousands_is_refused(key):
     assert load_config("quick", [f"{key}=100.0", "ppo.value_weight=1.000"])
 
 
-@pytest.mark.parametrize("text", ["{pass_cycle:[1,3], target:}", "{pass_cycle:\t[1_, 3]}"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "{pass_cycle:[1,3], target:}",
+        "{pass_cycle:\t[1_, 3]}",
+        "pass_cycle:\u2028- 1\x85- 3",
+        '{"pass_cycle\u200b": [1, 3]}',
+    ],
+)
 def test_what_yaml_1_1_allowed_still_loads(text):
     assert load_config({}, [f"game={text}"]).rules == (Rules(pass_cycle=(1, 3)),)

@@ -26,9 +26,11 @@ _COUNT_KEY = re.compile(r"(?!.*args\.).*(hands|seconds|deals|every|seed|target|w
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d\d0")
 _CURLY_QUOTES = ("“”", "‘’")
 # Editors and web pages leave these where plain characters were meant.
-_LOOKALIKES = str.maketrans({"\u00a0": " ", "\t": " ", "\u2212": "-", "\u200b": None})
+_LOOKALIKES = str.maketrans("\xa0\t\u2212\x85\u2028\u2029", "  -\n\n\n", "\u200b")
 _LAYOUT = re.compile(
-    r"""(?P<kept>(?<!\w)(".*?"|'.*?')|^ *\t(?![ \t]*(#|$)))|[\t\u00a0\u200b]|\u2212(?=\s)""", re.M
+    r"""(?P<kept>(?<!\w)(".*?"|'.*?')|^ *\t(?![ \t]*(#|$)))"""
+    r"|[\t\xa0\x85\u200b\u2028\u2029]|\u2212(?=\s)",
+    re.M,
 )
 _TIGHT_KEY = re.compile(r"""(?<!\w)(?:".*?"|'.*?')|(?<=[{,])(\s*\w+:)(?=[\[{,}])""")
 
@@ -159,7 +161,7 @@ class _Reader:
 
 def normal_key(key: str, path: KeyPath) -> str:
     """Our keys ignore letter case. Those under `args` belong to the user's code, and keep it."""
-    return key if "args" in path else key.strip().lower()
+    return key if "args" in path else key.translate(_LOOKALIKES).strip().lower()
 
 
 def dotted(path: KeyPath) -> str:
