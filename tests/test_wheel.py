@@ -87,6 +87,7 @@ def test_the_light_install_plays_and_says_what_training_needs(light, tiny_run):
     working = [
         "eval pretrained --deals 2 --save ../games.jsonl",
         f"rank {tiny_run} random --deals 2",
+        f"exploit {tiny_run} --lookahead 1 --deals 1",
         "replay ../games.jsonl --agent pretrained --out ../replay.html",
     ]
     refused = ["train quick", "exploit pretrained", f"report {tiny_run}"]

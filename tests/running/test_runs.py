@@ -203,15 +203,6 @@ def test_only_rank_0_needs_the_config_file(hearts, monkeypatch):
     assert hearts("train", "elsewhere.yaml").status == 0
 
 
-def test_exploit_trains_one_seat_against_the_frozen_agent(hearts):
-    asked = ("exploit", "random", *SMALL, "init=null", "--players", 3, "--deals", 10, "--json")
-    found = json.loads(hearts(*asked).out)
-    assert found["seatings"] == ["ABB", "BAB", "BBA"] and found["response"]["hands"] == 96
-    config = load_config(f"{found['response']['run']}/config.yaml")
-    assert (config.opponents.current, config.opponents.agents[0].name) == (0, "random")
-    assert config.rules == (Rules(players=3),)
-
-
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -51,14 +51,13 @@ def command(
 
     from ..report import write_report
     from ..running.cluster import under_torchrun
-    from ..running.job import allowed_modules
     from ..running.sweep import plan_trials, run_trials
     from ..running.workers import auto_cores
 
     if under_torchrun():
         raise InputError("a sweep starts its own processes on one machine: run it without torchrun")
     cores = whole_number("--cores", auto_cores() if cores is None else cores, 1, MAX_WORKERS)
-    trusted = {name for each in configs.values() for name in allowed_modules(each, allow or ())}
+    trusted = {name for each in configs.values() for name in each.allowing(allow or ())}
     with hosting_agents(0):
         resolve(against, trusted)
         trials = plan_trials(configs, out)

@@ -67,12 +67,11 @@ def _show_result(folder: Path, allow: list[str]) -> None:
     from ..config import load_config
     from ..evaluation import evaluate
     from ..evaluation.printing import print_evaluation
-    from ..running.job import allowed_modules
     from ..running.needs import Needs
     from ..runs import CONFIG, quoted
 
     config, needs = load_config(folder / CONFIG), Needs.read(folder)
-    own = allowed_modules(config, ())
+    own = config.allowing()
     if config.monitor.deals:
         with hosting_agents(0), needs.beside_code():
             result = evaluate(folder, deals=_CLOSING_DEALS, allow=[*allow, *own], progress=True)

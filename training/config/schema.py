@@ -1,5 +1,6 @@
 """Every config key, with its default and its limits."""
 
+from collections.abc import Collection
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -156,6 +157,11 @@ class Config(Section):
             return self.ppo.hands_per_update
         # Larger updates would use up a budget of hands in fewer steps, and learn less from it.
         return _AUTO_HANDS * (workers if self.budget.seconds else 1)
+
+    def allowing(self, allow: Collection[str] = ()) -> tuple[str, ...]:
+        """`allow`, and the network's module: whoever trains on a config trusts its class."""
+        own = [self.network.module] if self.network.module else []
+        return (*([allow] if isinstance(allow, str) else allow), *own)
 
     def to_dict(self) -> dict[str, Any]:
         values = self.model_dump(by_alias=True)

@@ -98,7 +98,7 @@ def _job(
         return f"{key}.".startswith(tuple(given))
 
     values = config.to_dict()
-    job = Job(config, allowed_modules(config, allow), needs, latest=latest)
+    job = Job(config, config.allowing(allow), needs, latest=latest)
     agents = {key: at for key, at in agent_names(values).items() if not (latest and key == "init")}
     if "init" in agents and names_code(values["init"]):
         raise InputError(f"init: {config.init} is no checkpoint, run folder or `pretrained`")
@@ -162,9 +162,3 @@ def _note_idle_keys(config: Config) -> None:
         note(
             f"Only {saving.keep} of the checkpoints will be kept, unless you raise checkpoint.keep."
         )
-
-
-def allowed_modules(config: Config, allow: Collection[str]) -> tuple[str, ...]:
-    """Whoever trains on a config trusts the network class that it names."""
-    own = [config.network.module] if config.network.module else []
-    return (*([allow] if isinstance(allow, str) else allow), *own)
