@@ -52,9 +52,9 @@ def comparisons() -> Iterator[tuple[str, Workload, dict[str, Workload]]]:
     )
 
 
-def speed_rows(rounds: int) -> Iterator[list[str]]:
+def speed_rows(rounds: int, only: str) -> Iterator[list[str]]:
     """The sides take turns, so that a busy moment of the machine slows both."""
-    for path, ours, peers in comparisons():
+    for path, ours, peers in (row for row in comparisons() if only in row[0]):
         sides = [ours, *peers.values()]
         _warm_up, *timed = ([side() for side in sides] for _ in range(rounds + 1))
         our_rates, *their_rates = zip(*timed, strict=True)
@@ -81,8 +81,12 @@ def _rounded(rate: float) -> str:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=5)
-    rounds = parser.parse_args().rounds
+    parser.add_argument("--only", default="", help="time only the paths with this in their name")
+    args = parser.parse_args()
     use_one_core()
-    print(f"{machine()}. The median of {rounds} rounds, and their range.")
-    print_table(["Path", "Steps/s", "Beside", "Steps/s", "Ratio"], speed_rows(rounds))
-    print_table(["Start-up, once compiled", "Seconds"], start_rows(rounds))
+    print(f"{machine()}. The median of {args.rounds} rounds, and their range.")
+    print_table(
+        ["Path", "Steps/s", "Beside", "Steps/s", "Ratio"], speed_rows(args.rounds, args.only)
+    )
+    if not args.only:
+        print_table(["Start-up, once compiled", "Seconds"], start_rows(args.rounds))

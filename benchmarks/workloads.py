@@ -25,9 +25,11 @@ _OUR_RULES = "hearts(qs_breaks_hearts=false)"
 
 
 def _timed(work: Callable[[], int]) -> Workload:
+    """By processor time, which other programs on the machine disturb less than they do a clock."""
+
     def rate() -> float:
-        began = time.perf_counter()
-        return work() / (time.perf_counter() - began)
+        began = time.process_time()
+        return work() / (time.process_time() - began)
 
     return rate
 

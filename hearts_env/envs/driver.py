@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
-from gymnasium.error import ResetNeeded
+from gymnasium.error import ClosedEnvironmentError, ResetNeeded
 from numpy.typing import NDArray
 
 from ..agents.builtin import HeuristicAgent, RandomAgent
@@ -73,6 +73,8 @@ class Driver:
     def reset(
         self, which: Ints, seed: int | Sequence[int | None] | None, options: Mapping[str, Any]
     ) -> Results:
+        if not self.lineup.entrants:
+            raise ClosedEnvironmentError("close() has ended the opponents: make a new environment")
         start = Start.checked(self.settings.rules, **options)
         if len(which) < len(self.tables):
             self.require_reset()
@@ -166,6 +168,12 @@ class Driver:
     def render(self, renderer: Renderer, table: int) -> Frame:
         self.require_reset()
         return renderer.render(lambda seat: self.view(table, seat), int(self.seats[table]))
+
+    def close(self) -> None:
+        """Let go of opponents that have a `close`. Each is closed once no copy of this needs it."""
+        if any(entrant.lease for entrant in self.lineup.entrants):
+            self.lineup.close()
+            self.lineup.entrants, self._ready = (), False
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Driver":
         # Copies share what cannot change, which may be a whole network.

@@ -106,3 +106,6 @@ class HeartsEnv(gymnasium.Env):
 
     def render(self) -> Frame:
         return self._driver.render(self._renderer, 0)
+
+    def close(self) -> None:
+        self._driver.close()

@@ -140,3 +140,7 @@ class HeartsVectorEnv(VectorEnv):
     def render(self) -> tuple[Any, ...] | None:
         frames = tuple(self._driver.render(self._renderer, table) for table in range(self.num_envs))
         return None if frames[0] is None else frames
+
+    def close_extras(self, **kwargs: Any) -> None:
+        if hasattr(self, "_driver"):  # Gymnasium also closes one whose arguments were refused.
+            self._driver.close()

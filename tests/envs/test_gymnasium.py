@@ -326,3 +326,41 @@ def test_features_are_those_of_the_learners_view_in_the_same_games():
         assert features in envs.observation_space
         assert plain(env.step(actions[0])[0]) == plain({k: v[0] for k, v in features.items()})
     assert rest[1].all()
+
+
+@pytest.mark.parametrize("stateless", [False, True])
+@pytest.mark.parametrize("make", [single, lambda **arguments: vector(2, **arguments)])
+def test_close_ends_the_opponents_once_no_copy_needs_them(make, stateless):
+    made = []
+
+    class Closing:
+        closed = 0
+
+        def __init__(self):
+            self.stateless = stateless
+            made.append(self)
+
+        def act(self, view):
+            assert not self.closed
+            return view.legal[0]
+
+        def close(self):
+            self.closed += 1
+
+    env = make(opponents=Closing)
+    env.reset(seed=0)
+    twin = copy.deepcopy(env)
+    twin.close()
+    advance(env, 3)
+    env.close()
+    env.close()
+    assert {agent.closed for agent in made} == {1}
+    with pytest.raises(gymnasium.error.ClosedEnvironmentError):
+        env.reset()
+
+
+def test_an_environment_whose_opponents_need_no_closing_plays_on_after_close():
+    env, twin = single(), single()
+    env.reset(seed=0), twin.reset(seed=0)
+    env.close()
+    assert advance(env, 3) == advance(twin, 3)
