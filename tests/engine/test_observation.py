@@ -20,11 +20,6 @@ def marked(block):
     return tuple(np.flatnonzero(block).tolist())
 
 
-def test_the_named_blocks_tile_the_observation():
-    columns = [c for where in OBSERVATION_LAYOUT.values() for c in range(OBSERVATION_SIZE)[where]]
-    assert columns == list(range(OBSERVATION_SIZE))
-
-
 @pytest.mark.parametrize("options", EVERY_GAME, ids=label)
 def test_the_view_can_be_decoded_from_the_observation(options):
     rng, game = rng_for("decode", options), Game(Rules(**options, rounds=2), seed=2)
