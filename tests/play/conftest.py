@@ -5,7 +5,10 @@ import threading
 import pytest
 import uvicorn
 
+from hearts_env import Rules
 from training.play.server import listen
+
+from .helpers import new_review, played_game
 
 BROWSER_FLAGS = [
     "--disable-background-networking",
@@ -36,8 +39,14 @@ def serving():
         listener.close()
 
 
+@pytest.fixture(scope="session")
+def compiled():
+    """Compiling the coach's kernels must not count against the time that a page is given."""
+    new_review(played_game(Rules(players=6), episode="hand").record(), "pretrained").hand(0)
+
+
 @pytest.fixture(scope="module")
-def browser():
+def browser(compiled):
     wanted = os.environ.get("HEARTS_CHROMIUM")
     names = [wanted] if wanted else ["chromium", "chromium-browser", "google-chrome"]
     path = next(filter(None, map(shutil.which, names)), None)

@@ -83,16 +83,20 @@ def test_open_hands_and_long_names_fit_a_phone(page, tmp_path, players):
 
 
 @pytest.mark.parametrize("rules", [Rules(), Rules("partnership", 6)], ids=str)
-def test_the_controls_never_cover_the_table(page, tmp_path, rules):
-    open_replay(page, tmp_path, played_game(rules, episode="hand").record(["bot"] * rules.players))
+def test_the_controls_never_cover_the_table(page, serving, tmp_path, rules):
+    record = played_game(rules, episode="hand").record(["heuristic-v0"] * rules.players)
+    path = tmp_path / "games.jsonl"
+    page.goto(serve_games(serving, path, [record] * 2, lambda game: new_review(game, Graded(), 8)))
+    expect(page.locator("#advice")).to_contain_text("best")
     for width, height in SCREENS:
         page.set_viewport_size({"width": width, "height": height})
         for move in (0, 20, 35, 50, 99):
             page.evaluate(f"goTo({move})")
             felt, controls = (page.locator(s).bounding_box() for s in (".felt", ".transport"))
             bottom = felt["y"] + felt["height"]
-            assert bottom <= height and controls["y"] + controls["height"] <= height
-            assert controls["y"] >= bottom or controls["x"] >= felt["x"] + felt["width"]
+            assert bottom <= height, (width, move)
+            assert controls["y"] + controls["height"] <= height
+            assert controls["y"] >= bottom or controls["x"] >= felt["x"] + felt["width"], move
 
 
 def test_the_address_keeps_game_move_and_seat(page, serving, tmp_path):

@@ -125,7 +125,7 @@ def test_the_table_and_the_result_fit_each_screen(page, serving, rules):
     for _ in ("in play", "at the end"):
         for width, height in SCREENS:
             page.set_viewport_size({"width": width, "height": height})
-            expect(page.locator(".felt")).to_be_in_viewport(ratio=0.999, timeout=2000)
+            expect(page.locator(".felt")).to_be_in_viewport(ratio=0.999)
             assert not page.locator("#result li, #sheet td, .seat").evaluate_all(
                 "boxes => boxes.some(box => box.scrollWidth > box.clientWidth + 1)"
             )
