@@ -75,7 +75,7 @@ def test_a_bot_plays_as_the_same_agent_in_python(name, processes):
 def test_a_failure_comes_with_its_request_its_last_words_and_its_game(fault, reason):
     with pytest.raises(AgentError, match=reason) as caught:
         evaluate(bot(fault, ",seconds=1" * (fault == "hang")), "random", deals=10)
-    request, errors, _ = caught.value.__notes__
+    *_, request, errors, _ = caught.value.__notes__
     view = SeatView.from_dict(json.loads(request.partition(": ")[2])["view"])
     assert view.dealt == caught.value.record.hands[0].deal[view.seat]
     assert errors.endswith("my last words")
@@ -98,6 +98,12 @@ def test_no_bot_outlives_a_program_that_is_killed():
     )
     assert subprocess.run([sys.executable, "-c", program, bot("linger")]).returncode == -9
     assert_none_is_left()
+
+
+def test_only_our_own_bot_gets_the_time_to_compile():
+    ours = f"exec:{shlex.quote(sys.executable)} -m training bot search,effort=9"
+    names = ("exec:hearts bot", ours, f"{ours},start_seconds=5", bot(), bot(options=",seconds=40"))
+    assert [load_agent(name).start_seconds for name in names] == [300, 300, 5, 30, 40]
 
 
 def test_the_command_gets_no_shell():

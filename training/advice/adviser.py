@@ -13,7 +13,7 @@ from hearts_env.view import row_of
 
 from ..kernels.beliefs import draw_deals
 from ..play.bot import Bot
-from ..play.coach import Coach
+from ..play.coach import DEALS, Coach
 from ..play.scenes import Json, named
 from .typed import TypedHand, seat_names
 
@@ -24,12 +24,15 @@ _DEALS_FOR_VOIDS = 2_000
 
 
 class Adviser:
-    def __init__(self, entrant: Entrant, deals: int, seed: int) -> None:
-        self._entrant, self._seed, self._coach = entrant, seed, Coach(entrant, deals, seed)
+    def __init__(self, entrant: Entrant, deals: int | None, seed: int) -> None:
+        self._entrant, self._deals, self._seed = entrant, deals, seed
+        self._coach = Coach(entrant, seed=seed)
 
     def advise(self, hand: TypedHand) -> Json:
         """As `docs/advice.md` describes it. It must be the person's turn."""
         view, bot = hand.view(), Bot(self._entrant, self._seed, "adviser")
+        # A pass has the most choices, and each is played out for longest.
+        self._coach.deals = self._deals or (DEALS // 2 if view.passing else DEALS)
         prices = dict.fromkeys(self._coach.prices(view).values())
         if self._entrant is self._coach.entrant:
             card, chances = bot.choose(view), [price.probability for price in prices]

@@ -1,6 +1,10 @@
 """`hearts advise`."""
 
+import atexit
+import gc
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Annotated, Any
 
@@ -15,6 +19,19 @@ def _typed(flag: str, metavar: str, text: str) -> Any:
     return typer.Option(flag, metavar=metavar, help=text, rich_help_panel="Your game so far")
 
 
+@contextmanager
+def _collecting_rarely() -> Iterator[None]:
+    """Loading Numba makes many objects and little garbage: this saves a seventh of the wait."""
+    usual = gc.get_threshold()
+    gc.set_threshold(500_000)
+    atexit.register(gc.freeze)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
+@_collecting_rarely()
 def command(
     agent: Annotated[
         list[str] | None,
@@ -41,9 +58,15 @@ def command(
         int | None, _typed("--hands-played", "N", "How many hands came before this one.")
     ] = None,
     deals: Annotated[
-        int,
-        typer.Option(metavar="N", min=2, max=10_000, help="Possible deals to price a choice on."),
-    ] = 64,
+        int | None,
+        typer.Option(
+            metavar="N",
+            min=2,
+            max=10_000,
+            help="How many possible deals each choice is priced on.",
+            show_default="64, or 32 for a pass",
+        ),
+    ] = None,
     seed: Annotated[
         int, typer.Option(metavar="S", help="For the prices, and an agent that draws at random.")
     ] = 0,

@@ -26,6 +26,7 @@ MAX_SECONDS = 86_400
 _SENT_AT_ONCE = 128  # To each process.
 # Other options belong to the command, as in `exec:hearts bot search,effort=200`.
 _OWN_OPTION = re.compile(r",\s*(seconds|start_seconds|processes)\s*=\s*([^\s,'\"]*)\s*$")
+_OUR_BOT = re.compile(r"\b(hearts|training)['\"]? bot( |$)")
 RUNNERS = {
     ".js": "node",
     ".mjs": "node",
@@ -42,7 +43,7 @@ RUNNERS = {
 class CommandAgent(BatchedAgent):
     """Its processes start at the first move, and again after a failure, a fork or a `close`."""
 
-    def __init__(self, name: str, seconds: float = 10, start_seconds: float = 60) -> None:
+    def __init__(self, name: str, seconds: float = 10, start_seconds: float = 30) -> None:
         """Options at the end of the name win over these time limits."""
         super().__init__()
         command, options = name.strip()[len("exec:") :], dict[str, Any]()
@@ -50,6 +51,8 @@ class CommandAgent(BatchedAgent):
             command, options[option[1]] = command[: option.start()], parse_scalar(option[2])
         self.name, self._words, self._folder = name.strip(), _words(command), str(Path.cwd())
         self.seconds = checked_seconds("seconds", options.get("seconds", seconds))
+        if _OUR_BOT.search(command):  # It may have to compile the engine.
+            start_seconds = max(start_seconds, 300)
         first = options.get("start_seconds", max(self.seconds, start_seconds))
         self.start_seconds = checked_seconds("start_seconds", first)
         self._count = whole_number("processes", options.get("processes", 1), 1, MAX_PROCESSES)
@@ -104,8 +107,12 @@ class CommandAgent(BatchedAgent):
         seconds = self.start_seconds if is_first else self.seconds
         line = process.receive(seconds)
         if line is None:
-            task = "its first move; does it flush each line?" if is_first else "a move"
-            raise AgentError(self.name, f"took more than {seconds:g} s for {task}")
+            task, option = (
+                ("its first move", "start_seconds") if is_first else ("a move", "seconds")
+            )
+            error = AgentError(self.name, f"took more than {seconds:g} s for {task}")
+            error.add_note(f"A bot must flush each line. To allow more time, add ,{option}=N.")
+            raise error
         if not line:
             raise AgentError(self.name, f"ended with no reply ({ending(process.stop())})")
         return line
