@@ -1,6 +1,7 @@
 import csv
 import json
 import shutil
+from dataclasses import replace
 from html import unescape
 from pathlib import Path
 from types import SimpleNamespace
@@ -11,7 +12,10 @@ import pytest
 from hearts_env import InputError
 from training import evaluate, write_report
 from training.evaluation import entries
+from training.evaluation.request import Effort
 from training.report import writing
+from training.report.contests import play_contests
+from training.report.findings import headline
 from training.report.groups import load_groups
 from training.report.page import SIGNATURE, Picture
 from training.report.plots import across_seeds
@@ -115,6 +119,19 @@ def test_every_pair_of_settings_is_compared(twin, report):
     pairs = [(row["setting"], row["other_setting"]) for row in found.pairs]
     assert pairs == [("clip=0.2", "clip=0.1"), ("clip=0.3", "clip=0.1"), ("clip=0.3", "clip=0.2")]
     assert all(f"{ours} against {theirs}: " in found.text for ours, theirs in pairs)
+
+
+@pytest.mark.parametrize(("verdict", "loses"), [("better", True), ("worse", False)])
+def test_the_headline_says_if_the_best_setting_loses_head_to_head(verdict, loses, twin):
+    games = [load_groups([twin("a"), twin("b", "ppo.clip=0.3", seed=1)])]
+    (contest,) = play_contests(games, entries.enter("random"), 6, 0, Effort())
+    (pair,) = contest.comparisons
+    best = replace(pair.theirs, final=replace(pair.theirs.final, margin=99.0))
+    contest.strengths = [best, pair.ours]
+    contest.comparisons = [replace(pair, theirs=best, result=replace(pair.result, verdict=verdict))]
+    assert headline(contest).startswith("clip=0.2 scored best")
+    assert ("loses to 1" in headline(contest)) == loses
+    assert ("beats the other setting" in headline(contest)) != loses
 
 
 def test_a_repeated_seed_is_one_seed(twin, report):

@@ -23,16 +23,18 @@ def headline(contest: Contest) -> str:
         relation = {BETTER: "is better than", WORSE: "is worse than"}.get(final.verdict)
         return f"{label} {relation or 'cannot be told from'} {reference}: {figures}."
     own = [pair for pair in contest.comparisons if best in (pair.ours, pair.theirs)]
-    won = sum(pair.result.verdict == (BETTER if pair.ours is best else WORSE) for pair in own)
+    clear = [pair for pair in own if pair.result.verdict != UNDECIDED]
+    won = sum((pair.result.verdict == BETTER) == (pair.ours is best) for pair in clear)
+    lost = f", and it loses to {len(clear) - won}" if len(clear) > won else ""
     others = f"{won or 'none'} of the {len(own)} other settings"
     if len(own) == 1:
         others = "the other setting" if won else "no other setting"
-    careful = ", but mind the cautions below" if won and any(map(cautions, own)) else ""
+    careful = ", but mind the cautions below" if clear and any(map(cautions, own)) else ""
     close = any(each.final.high >= final.low for each in contest.strengths if each is not best)
     overlap = ", though not by more than the intervals" if close else ""
     return (
         f"{label} scored best against {reference}{overlap}: {figures}. "
-        f"Head to head, it clearly beats {others}{careful}."
+        f"Head to head, it clearly beats {others}{lost}{careful}."
     )
 
 

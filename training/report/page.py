@@ -34,6 +34,7 @@ table { border-collapse: collapse; font-size: 0.92rem; font-variant-numeric: tab
 th, td { padding: 0.3rem 1.4rem 0.3rem 0; text-align: left; border-bottom: 1px solid #e8ebee; }
 td:first-child { overflow-wrap: break-word; min-width: 6rem; max-width: 28rem; }
 th { border-bottom-color: #8a939c; }
+td:last-child { min-width: 6rem; }
 .figure { text-align: right; white-space: nowrap; }
 summary { cursor: pointer; margin-bottom: 0.5rem; }
 @media (max-width: 760px) {
@@ -41,7 +42,7 @@ summary { cursor: pointer; margin-bottom: 0.5rem; }
   th, td { padding-right: 0.5rem; }
   table { font-size: 0.82rem; }
   td:first-child { max-width: 7rem; }
-  td.figure:last-child { white-space: normal; }
+  td.figure:last-child { white-space: normal; min-width: 0; }
 }
 </style>
 """
