@@ -116,7 +116,9 @@ def _work_through(review: "Review", hands: int) -> list[dict[str, Any]]:
         return [review.hand(index) for index in range(hands)]
     priced, label = review.judge.priced_hands, f"Pricing on {review.judge.coach.deals} deals"
     if priced < hands:
-        typer.echo(f"Only the first {priced} hands are priced: see --priced-hands.", err=True)
+        typer.echo(
+            f"Only the first {priced} of {hands} hands are priced (--priced-hands).", err=True
+        )
     bar = typer.progressbar(
         range(hands), label=label, show_pos=True, show_eta=priced >= hands, file=sys.stderr
     )

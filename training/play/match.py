@@ -107,7 +107,7 @@ class Match:
     def record(self) -> Record:
         """The finished hands only: a record shows everyone's cards."""
         if not self.game.history:
-            raise InputError("there is nothing to save until a hand is finished")
+            raise InputError("there is nothing to save or review until a hand is finished")
         return replace(self._whole_record(), hands=self.game.history)
 
     def mark_saved(self) -> None:

@@ -1,17 +1,14 @@
 """The match as lines of text, for a machine with no browser."""
 
-import io
-import sys
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 
 import typer
 
 from hearts_env import AgentError, InputError
-from hearts_env.cards import SUIT_SYMBOLS, SUITS
 from hearts_env.records import save_records
 
+from .console import prompting, shown
 from .match import PERSON, Match
 from .scenes import Json, named
 from .words import printable, typed_cards
@@ -27,16 +24,8 @@ Enter alone plays your only legal card. Other commands:
 
 
 def play_in_terminal(match: Match) -> None:
-    for stream in (sys.stdin, sys.stdout):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
-    if sys.stdin.isatty():
-        with suppress(ImportError):
-            import readline  # noqa: F401 - gives input() line editing, where the system has it
-    try:
+    with prompting():
         _Terminal(match).run()
-    except (EOFError, KeyboardInterrupt):
-        typer.echo()
 
 
 class _Terminal:
@@ -45,8 +34,6 @@ class _Terminal:
         self._saved_to: set[Path] = set()
         sides = match.rules.sides
         self._sides = ["+".join(self._names[side::sides]) for side in range(sides)]
-        can_draw = "?" not in SUIT_SYMBOLS.encode(sys.stdout.encoding, "replace").decode("latin-1")
-        self._suits = dict(zip(SUITS, SUIT_SYMBOLS if can_draw else SUITS, strict=True))
 
     def run(self) -> None:
         match = self._match
@@ -201,9 +188,4 @@ class _Terminal:
         return ", ".join(f"{self._names[p['seat']]} {self._cards([p['card']])}" for p in plays)
 
     def _cards(self, names: Iterable[str]) -> str:
-        return " ".join(
-            typer.style(
-                rank.replace("T", "10") + self._suits[suit], "red" if suit in "DH" else None
-            )
-            for rank, suit in map(tuple, names)
-        )
+        return " ".join(typer.style(shown([n]), "red" if n[1] in "DH" else None) for n in names)
