@@ -34,6 +34,7 @@ def cut_short(words):
     if words[0] == "train":
         return [*words, *_BRIEF_TRAINING, f"budget.hands={64 if '--resume' in words else 32}"]
     if words[0] == "sweep":
+        words = [re.sub(r"^(seed=\d+),.*", r"\1", word) for word in words]
         return [*words, *_BRIEF_TRAINING, "budget.hands=32", "--deals", "0"]
     if words[0] == "exploit" and "--lookahead" in words:
         return [*words, "--lookahead", "2", "--deals", "2"]

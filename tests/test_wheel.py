@@ -89,12 +89,14 @@ def test_the_light_install_plays_and_says_what_training_needs(light, tiny_run):
         f"rank {tiny_run} random --deals 2",
         f"exploit {tiny_run} --lookahead 1 --deals 1",
         "replay ../games.jsonl --agent pretrained --out ../replay.html",
+        "advise --hand 3c,9c,Jc,2d,5d,Td,2h,7h,Ah,2s,8s,Ks,Qs --pass left",
+        "bot pretrained",
     ]
     refused = ["train quick", "exploit pretrained", f"report {tiny_run}"]
     refused += ["sweep quick seed=1,2 --out ../sweep"]
     script = f"import sys; sys.modules.update(dict.fromkeys({absent}))" + PLAY
     command = [sys.executable, "-c", script, *working, *refused]
-    done = subprocess.run(command, cwd=site, capture_output=True, text=True)
+    done = subprocess.run(command, cwd=site, input="", capture_output=True, text=True)
     statuses = re.findall(r"^status (\d+)", done.stdout, re.M)
     assert statuses == ["0"] * len(working) + ["2"] * len(refused), done.stderr
     assert str(site) in done.stdout
