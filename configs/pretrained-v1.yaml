@@ -5,10 +5,11 @@ extends: every-game
 seed: 12
 init: runs/pretrained-v1-guess
 objective: match
-match_share: 0.25
+match_share: 0.3
+match_points: 0.15
 
 budget:
-  hands: 3_000_000
+  hands: 5_000_000
 
 ppo:
   trains: policy

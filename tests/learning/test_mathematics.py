@@ -28,7 +28,7 @@ from training.learning.rollout import play_hands
 from training.learning.shaping import extra_rewards, finished_hands
 from training.networks.factory import build_network
 from training.networks.in_torch import Positions
-from training.policy.values import POINTS_SCALE
+from training.policy.values import POINTS_SCALE, hand_values
 from training.running.cluster import Cluster
 
 from ..running.support import PROBES
@@ -220,6 +220,15 @@ def test_the_match_reward_is_the_change_in_the_chance_of_winning():
     changes = win_chance_changes(game._tables, np.array([0]), results, 4000)[0, :4]
     won = np.isin(range(4), game.winners) / len(game.winners)
     assert changes == pytest.approx(won - [0.75, 0.25, 0, 0], abs=0.03)
+
+
+def test_points_keep_their_weight_in_a_match_that_is_decided():
+    tables = dealt(Rules(rounds=2), 8)
+    tables.rows["board"]["scores"][:4, 1:4], tables.rows["board"]["hand_number"][:4] = 90, 1
+    played(tables, agents=["random"])
+    points = hand_values(tables.rows)
+    assert points[:4].any() and not final_rewards(tables)[:4].any()
+    assert final_rewards(tables, 0.25) == pytest.approx(points * np.repeat([0.25, 1], 4)[:, None])
 
 
 def test_match_hands_start_from_unfinished_matches_that_the_network_can_see():

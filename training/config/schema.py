@@ -125,6 +125,7 @@ class Config(Section):
     games: Annotated[list[WeightedGame], Field(min_length=1, max_length=200)] | None = None
     objective: Annotated[Literal["hand", "match"], Name] = "hand"
     match_share: Share = 0.9
+    match_points: Annotated[Share, Added] = 0.0
     init: str | None = None
     shaping: Reference | None = None
     budget: Budget = Budget(seconds=120)

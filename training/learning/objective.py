@@ -19,10 +19,14 @@ def start_in_mid_match(tables: Tables, share: float, random: np.random.Generator
         set_midmatch_scores(tables.rows, which, typical_results(rules))
 
 
-def final_rewards(tables: Tables) -> Floats:
-    """`[table, seat]`: the margin in points, or in mid-match the change in the chance to win."""
+def final_rewards(tables: Tables, match_points: float = 0.0) -> Floats:
+    """`[table, seat]`: the margin in points, or in mid-match the change in the chance to win.
+
+    There the margin still counts with the weight `match_points`.
+    """
     rewards, midmatch = hand_values(tables.rows), tables.rows["board"]["hand_number"] > 0
     for game in np.unique(tables.game_index[midmatch]):
         which = np.flatnonzero(midmatch & (tables.game_index == game))
-        rewards[which] = match_values(tables.rows, which, tables.games[game], _SIMULATIONS)
+        rewards[which] *= match_points
+        rewards[which] += match_values(tables.rows, which, tables.games[game], _SIMULATIONS)
     return rewards

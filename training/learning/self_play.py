@@ -43,5 +43,6 @@ class SelfPlay:
         extra = np.zeros(len(decisions), np.float32)
         if self._shaping and len(decisions):
             extra = extra_rewards(self._shaping, tables, decisions, self._network.alike)
-        targets = Targets.of(decisions, final_rewards(tables), extra, self._config.ppo)
+        rewards = final_rewards(tables, self._config.match_points)
+        targets = Targets.of(decisions, rewards, extra, self._config.ppo)
         return decisions, targets, int((tables.rows["board"]["shooter"] >= 0).sum())

@@ -150,8 +150,9 @@ def _init(job: Job, name: str) -> Checkpoint:
 
 def _note_idle_keys(config: Config) -> None:
     usual, pool, saving = Config(), config.opponents, config.checkpoint
-    if config.objective == "hand" and config.match_share != usual.match_share:
-        note("match_share has no effect without objective=match.")
+    for key in ("match_share", "match_points"):
+        if config.objective == "hand" and getattr(config, key) != getattr(usual, key):
+            note(f"{key} has no effect without objective=match.")
     for key in ("snapshot_every", "keep_snapshots"):
         if not pool.snapshots and getattr(pool, key) != getattr(usual.opponents, key):
             note(f"opponents.{key} has no effect while opponents.snapshots is 0.")
