@@ -90,4 +90,4 @@ def test_the_guess_at_holders_fits_what_is_certain(options):
             for index, (player, card) in enumerate(view.plays):
                 led = view.plays[index - index % players][1] // 13
                 if player == seat and card // 13 != led:
-                    assert not guessed[place, 13 * led : 13 * led + 13].any()
+                    assert not guessed[place, [c for c in out if c // 13 == led]].any()

@@ -252,7 +252,8 @@ def test_match_hands_start_from_unfinished_matches_that_the_network_can_see():
 
 
 def updated(hands=64, **settings):
-    learner = Learner(load_config("quick", {"network.width": 32, **settings}), Cluster())
+    settings = {"network.width": 32, "precision": "float32", **settings}
+    learner = Learner(load_config("quick", settings), Cluster())
     return learner, learner.update(hands, 0)
 
 

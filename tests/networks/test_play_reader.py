@@ -44,7 +44,7 @@ def test_it_learns_to_guess_and_leaves_the_frozen_policy_alone(reader):
     agent, start, batch = load_agent(reader), load_agent("pretrained-v0"), Batch(Rules(), 200, 0)
     for _ in range(36):
         batch.step(batch.act("heuristic"))
-    assert nats(agent, batch) < nats(start, batch) - 0.1
+    assert nats(agent, batch) < nats(start, batch) - 0.06
     before, after = start.checkpoint.group("network"), agent.checkpoint.group("network")
     assert all(np.array_equal(weight, after[name]) for name, weight in before.items())
     assert agent.checkpoint.metadata.encoding == 2

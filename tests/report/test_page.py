@@ -10,7 +10,7 @@ from PIL import Image
 from training import write_report
 
 from ..evaluation.support import copy_run
-from ..play.conftest import browser, page  # noqa: F401 - fixtures
+from ..play.conftest import browser, compiled, page  # noqa: F401 - fixtures
 from .conftest import FROZEN_RUN
 
 NAME = "b&<i>$x^$é♠漢"

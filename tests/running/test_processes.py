@@ -40,7 +40,7 @@ def test_workers_keep_the_same_weights_and_play_different_deals(tmp_path):
     arguments = ("quick", *NOTED, own, "workers=2", "--out", tmp_path / "run")
     with started(*arguments, PROBE_FOLDER=tmp_path) as process:
         finish(process)
-    first, second = notes(tmp_path, "weights").values()
+    first, second = (steps[-6:] for steps in notes(tmp_path, "weights").values())  # No warm-ups.
     assert first == second and len(set(first)) == 6
     updates = [deals for worker in notes(tmp_path, "deals").values() for deals in worker[-3:]]
     assert [len(deals) for deals in updates] == [16] * 6

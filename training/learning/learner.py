@@ -117,7 +117,10 @@ class Learner:
         """Compile, and try the user's code, without learning anything."""
         numbers, random = self.progress.hands + np.arange(8), np.random.default_rng(0)
         decisions, targets, _ = self._games.play(numbers, random)
+        # A user's network may change its buffers as it learns, as batch normalisation does.
+        before = as_arrays(self.model.working.state_dict())
         self.model.gradient(self._losses(decisions, targets, np.arange(len(decisions)), random))
+        self.model.working.load(before)
 
     def start_from(self, checkpoint: Checkpoint) -> None:
         """Take another run's weights, and nothing else of it."""
