@@ -121,6 +121,7 @@ class Config(Section):
     workers: Annotated[Annotated[Whole, Field(ge=1, le=MAX_WORKERS)] | Literal["auto"], Name] = 1
     device: Annotated[str, Field(pattern=r"^(cpu|cuda(:[0-9]{1,2})?)$"), Name] = "cpu"
     precision: Annotated[Literal["auto", "float32", "bfloat16"], Name] = "auto"
+    plays_with: Annotated[Literal["torch", "auto"], Name, Added] = "torch"
     game: GameConfig | None = None
     games: Annotated[list[WeightedGame], Field(min_length=1, max_length=200)] | None = None
     objective: Annotated[Literal["hand", "match"], Name] = "hand"

@@ -9,7 +9,8 @@ from hearts_env.core.layout import VIEW, Floats, Ints, Rows
 from hearts_env.rules import MAX_SEATS
 
 from ..kernels.decisions import cards_to_play, draw_cards, next_decisions
-from ..networks.in_torch import Network, Positions
+from ..networks.base import Predictor
+from ..networks.in_torch import Positions
 
 _SLICE = 4096  # The most views that the network takes at once.
 
@@ -43,7 +44,7 @@ class Decisions:
         return np.take_along_axis(self.held[which], seats, axis=1) * (places < players)
 
 
-def play_hands(network: Network, lineup: Lineup) -> Decisions:
+def play_hands(network: Predictor, lineup: Lineup) -> Decisions:
     """Play the lineup's dealt tables out, with `network` in the caller's seats."""
     tables, rules = lineup.tables, lineup.tables.rows["rules"]
     # Room for every move. The system backs only the part that gets filled.
@@ -51,7 +52,7 @@ def play_hands(network: Network, lineup: Lineup) -> Decisions:
     views, filled = np.empty(moves.sum() + 1, VIEW), 0
     none, held = np.zeros(0, np.int64), tables.rows["hands"]
     steps = [(none, none, none, held[none], none, *[np.zeros(0, np.float32)] * 2)]
-    alike = network.eval().alike
+    alike = network.alike
     lineup.begin(tables.everyone)
     while not tables.over.all():
         lineup.play()

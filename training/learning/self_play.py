@@ -11,7 +11,9 @@ from hearts_env.start import Dealer
 from hearts_env.tables import Tables
 
 from ..config import Config
-from ..networks.in_torch import Network
+from ..networks.base import Predictor
+from ..networks.in_numpy import NumpyNetwork
+from ..networks.in_torch import Network, as_arrays
 from .hooks import critic_values
 from .league import League
 from .objective import final_rewards, start_in_mid_match
@@ -37,7 +39,7 @@ class SelfPlay:
         tables.start(tables.everyone, self._dealer.keys(numbers, np.zeros_like(numbers)))
         if self._config.objective == "match":
             start_in_mid_match(tables, self._config.match_share, random)
-        decisions = play_hands(self._network, self.league.seat(tables, random))
+        decisions = play_hands(self._player(), self.league.seat(tables, random))
         if self._network.hook("critic_value"):
             decisions = replace(decisions, values=critic_values(self._network, decisions))
         extra = np.zeros(len(decisions), np.float32)
@@ -46,3 +48,10 @@ class SelfPlay:
         rewards = final_rewards(tables, self._config.match_points)
         targets = Targets.of(decisions, rewards, extra, self._config.ppo)
         return decisions, targets, int((tables.rows["board"]["shooter"] >= 0).sum())
+
+    def _player(self) -> Predictor:
+        """A hand takes some fifty small calls in a row, on which NumPy wastes less than torch."""
+        config, network = self._config, self._network.eval()
+        if (config.plays_with, config.device, config.network.class_) != ("auto", "cpu", None):
+            return network
+        return NumpyNetwork(config.network, network.sees_scores, as_arrays(network.state_dict()))
