@@ -206,3 +206,11 @@ def test_a_dot_that_may_mark_thousands_is_refused(key):
 )
 def test_what_yaml_1_1_allowed_still_loads(text):
     assert load_config({}, [f"game={text}"]).rules == (Rules(pass_cycle=(1, 3)),)
+
+
+@pytest.mark.parametrize("change", ["init=pretrained", "network.class=own.py:Net"])
+def test_the_sizes_in_a_bundled_config_give_way_but_a_users_stay(change):
+    assert {"width", "card_width"} <= load_config("quick").network.model_fields_set
+    assert not {"width", "card_width"} & load_config("quick", [change]).network.model_fields_set
+    own = load_config({"extends": "quick", "network": {"width": 128}}, [change])
+    assert own.network.model_fields_set - {"class_"} == {"width"}

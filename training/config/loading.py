@@ -67,6 +67,7 @@ def checked_config(document: Document, overrides: Overrides) -> Config:
     for override in override_texts(overrides):
         _apply(document, override)
         _check_kind(document)
+    _drop_bundled_sizes(document)
     try:
         return Config.model_validate(document.value)
     except ValidationError as error:
@@ -137,6 +138,15 @@ def _check_kind(document: Document) -> None:
     if isinstance(version, int | float) and version != CONFIG_VERSION:
         reason = "is newer than this package reads; upgrade it" if version > 1 else "does not exist"
         raise InputError(f"{document.places[('version',)]}: config version {version} {reason}")
+
+
+def _drop_bundled_sizes(document: Document) -> None:
+    """The sizes in a bundled config give way to `init`, or to a network class. A user's do not."""
+    network = document.value.get("network")
+    if isinstance(network, dict) and (document.value.get("init") or network.get("class")):
+        for key in network.keys() & {"width", "depth", "card_width"}:
+            if document.places["network", key].startswith(str(_BUNDLED)):
+                del network[key]
 
 
 def _apply(document: Document, override: str) -> None:

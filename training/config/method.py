@@ -49,6 +49,7 @@ class PpoConfig(Section):
     hands_per_update: Annotated[
         Annotated[Whole, Field(ge=1, le=100_000)] | Literal["auto"], Name
     ] = "auto"
+    hands_per_worker: Annotated[Whole, Field(ge=1, le=10_000), Added] = 256
     minibatches: Annotated[Whole, Field(ge=1, le=10_000)] = 6
     epochs: Annotated[Whole, Field(ge=1, le=100)] = 1
     decision_share: Annotated[float, Field(ge=0.01, le=1)] = 1.0

@@ -158,7 +158,7 @@ class Config(Section):
         if self.ppo.hands_per_update != "auto":
             return self.ppo.hands_per_update
         # Larger updates would use up a budget of hands in fewer steps, and learn less from it.
-        return _AUTO_HANDS * (workers if self.budget.seconds else 1)
+        return self.ppo.hands_per_worker * workers if self.budget.seconds else _AUTO_HANDS
 
     def allowing(self, allow: Collection[str] = ()) -> tuple[str, ...]:
         """`allow`, and the network's module: whoever trains on a config trusts its class."""
