@@ -14,6 +14,7 @@ budget:
 
 # Small steps and little exploration, to keep what it knows.
 ppo:
+  trains: policy # Its guess at the hidden cards stays as varied players taught it.
   hands_per_update: 512
   learning_rate: 5e-4
   entropy: 0.01

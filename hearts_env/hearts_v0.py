@@ -15,7 +15,7 @@ Arguments:
 - `episode`: a whole "match", or one "hand".
 - `reward`: "relative", "points" or "win", paid when a hand ends.
 - `on_illegal`: "raise" an `IllegalMoveError`, or "penalize" by 1 and play a random legal card.
-- `observation`: the "flat" array, or the card "features" that the pretrained agent uses.
+- `observation`: the "flat" array, or the card "features" that the built-in networks use.
 - `info_mask`: False leaves the mask out of the infos, as TorchRL needs.
 - `render_mode`: "ansi", "human" or "rgb_array".
 - `render_seat`: whose view is rendered: by default the seat to act's; a seat's number; or "all".

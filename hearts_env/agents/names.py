@@ -22,7 +22,8 @@ from .player import Entrant, blaming, lease_of
 AgentSpec: TypeAlias = "str | os.PathLike[str] | Agent | Callable[[], Agent] | Entrant"
 
 _BUILT_IN = {"random": RandomAgent, "heuristic-v0": HeuristicAgent, "search-v0": SearchAgent}
-_PLUGINS = ("pretrained-v0",)  # Entry points. List a name's versions from the oldest to the newest.
+# Entry points. List a name's versions from the oldest to the newest.
+_PLUGINS = ("pretrained-v0", "pretrained-v1", "expert-v0")
 _NEWEST = {name.partition("-v")[0]: name for name in (*_BUILT_IN, *_PLUGINS)}
 
 _allowed: ContextVar[tuple[str, ...]] = ContextVar("allowed", default=())

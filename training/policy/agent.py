@@ -24,7 +24,8 @@ from .checkpoint import Checkpoint, read_checkpoint
 from .lookahead import MAX_DEALS, Lookahead
 from .values import for_points, in_points
 
-PRETRAINED_V0 = Path(__file__).with_name("weights") / "pretrained-v0.safetensors"
+_WEIGHTS = Path(__file__).with_name("weights")
+PRETRAINED_V0, PRETRAINED_V1 = (_WEIGHTS / f"pretrained-v{n}.safetensors" for n in (0, 1))
 _GOALS = ("hand", "match")
 
 
@@ -161,3 +162,5 @@ def from_checkpoint(
 
 
 pretrained_v0 = partial(from_checkpoint, PRETRAINED_V0, ())
+pretrained_v1 = partial(from_checkpoint, PRETRAINED_V1, ())
+expert_v0 = partial(pretrained_v1, lookahead=128)

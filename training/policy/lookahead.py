@@ -8,7 +8,7 @@ from hearts_env import Views
 from hearts_env.core.layout import CALLER, PASSING, TABLE, VIEW, Floats, Ints, Rows
 from hearts_env.core.stepping import make_moves
 from hearts_env.rules import MAX_SEATS
-from hearts_env.views import masks_of, rows_of
+from hearts_env.views import rows_of
 
 from ..kernels.beliefs import draw_deals
 from ..kernels.decisions import best_cards, cards_to_play, draw_cards, next_decisions
@@ -18,6 +18,8 @@ from .values import hand_values, in_mid_match, match_values
 MAX_DEALS = 100_000
 _TABLES_AT_ONCE = 8192
 _FIRST_DEALS = 16
+# Cards that the policy finds less likely are not tried. A pass costs most and gains least.
+_LEAST_CHANCE, _LEAST_PASS_CHANCE, _PASS_SHARE = 1e-5, 0.03, 4
 _MATCH_SIMULATIONS = 32
 
 
@@ -27,35 +29,40 @@ class Lookahead:
 
     network: Predictor
     plays_for_match: bool = False
-    trust: float = 0.8  # λ: the weight of what follows each later turn, against its value there.
-    depth: int = 99  # The seat's later turns that are played, at most.
-    anchor: float = 0.08  # What one unit of logit is worth, in values, against one deal's evidence.
-    least_chance: float = 0.005  # Cards that the policy finds less likely are not tried.
-    most_cards: int = 3
+    trust: float = 0.85  # λ: the weight of what follows each later turn, against its value there.
+    depth: int = 5  # The seat's later turns that are played, at most.
+    anchor: float = 0.02  # What one unit of logit is worth, in values, against one deal's evidence.
+    most_cards: int = 5
     doubt: float = 2.0  # A card this many standard errors behind is tried no more.
 
     def choose(self, views: Views, choices: Ints, deals: int, seeds: Ints) -> Ints:
         """Each view's best candidate after at most `deals` deals, in rounds of doubling size."""
         logits, _ = self.network.predict(rows_of(views), choices)
-        chances = _softmax(logits)
-        cut = np.maximum(np.sort(chances)[:, -self.most_cards], self.least_chance)
-        open_ = (chances >= cut[:, None]) & masks_of(choices).astype(bool)
+        chances, passing = _softmax(logits), rows_of(views)["board"]["phase"] == PASSING
+        least = np.where(passing, _LEAST_PASS_CHANCE, _LEAST_CHANCE)
+        open_ = chances >= np.maximum(np.sort(chances)[:, -self.most_cards], least)[:, None]
         best, tried = best_cards(logits, choices), 0
-        sums, squares = np.zeros((2, len(views), 52))
-        while tried < deals and len(which := np.flatnonzero(open_.sum(axis=1) > 1)):
+        returns = np.zeros((0, 0), np.float32)  # A row for each open card.
+        while tried < deals:
+            going = (open_.sum(axis=1) > 1) & ~(passing & (tried * _PASS_SHARE >= deals))
+            if not going.any():
+                break
+            which, (owners, cards) = np.flatnonzero(going), np.nonzero(open_[going])
             numbers = np.arange(tried, min(deals, max(2 * tried, _FIRST_DEALS)))
-            owners, cards = np.nonzero(open_[which])
-            returns = self.returns(views[which], owners, cards, numbers, seeds[which])
-            # What all cards share on a deal is luck, and would hide their differences.
-            returns -= returns[cards == best[which][owners]][owners]
-            sums[which[owners], cards] += returns.sum(axis=1)
-            squares[which[owners], cards] += np.square(returns).sum(axis=1)
-            tried += len(numbers)
-            merits = np.where(open_, self.merits(sums / tried, logits, tried), -np.inf)[which]
+            found = self.returns(views[which], owners, cards, numbers, seeds[which])
+            returns = np.hstack([returns[going[np.nonzero(open_)[0]]], found]) if tried else found
+            tried, open_[~going] = returns.shape[1], False
+            merits = np.full((len(which), 52), -np.inf)
+            merits[owners, cards] = self.merits(returns.mean(1), logits[going][owners, cards], tried)
             best[which] = merits.argmax(axis=1)
-            spread = squares[which].max(axis=1, where=open_[which], initial=0, keepdims=True)
-            lag = merits.max(axis=1, keepdims=True) - merits
-            open_[which] &= lag <= self.doubt * np.sqrt(spread) / tried
+            # What all cards share on a deal is luck, and would hide their differences.
+            variances = np.zeros_like(merits)
+            leaders = returns[cards == best[which][owners]]
+            variances[owners, cards] = (returns - leaders[owners]).var(axis=1)
+            # A few deals often miss a rare large swing, so half is taken from the widest spread.
+            errors = np.sqrt((variances + variances.max(axis=1, keepdims=True)) / (2 * tried))
+            open_[which] = merits.max(axis=1, keepdims=True) - merits <= self.doubt * errors
+            returns = returns[open_[which][owners, cards]]
         return best
 
     def merits(self, means: np.ndarray, logits: Floats, deals: int) -> Floats:

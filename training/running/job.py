@@ -126,6 +126,8 @@ def _settled(name: str, needs: Needs, given_now: bool) -> str:
     """A name that will always mean the same: with its version, or with a copy in the run."""
     if name in needs.checkpoints and not (given_now and names_path(name)):
         return name
+    if not given_now:  # In the first release, this could only be a path.
+        name = re.sub(r"^expert(?=,|$)", r"./\g<0>", name, flags=re.I)
     if names_path(name):
         if not given_now:
             note(f"The run has no copy of {name}, so it takes one of its weights as they are now.")
