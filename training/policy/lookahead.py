@@ -17,9 +17,9 @@ from .values import hand_values, in_mid_match, match_values
 
 MAX_DEALS = 100_000
 _TABLES_AT_ONCE = 8192
-_FIRST_DEALS = 16
+_FIRST_DEALS, _TRUSTED_DEALS = 16, 64
 # Cards that the policy finds less likely are not tried. A pass costs most and gains least.
-_LEAST_CHANCE, _LEAST_PASS_CHANCE, _PASS_SHARE = 1e-5, 0.03, 4
+_LEAST_CHANCE, _LEAST_PASS_CHANCE, _PASS_SHARE = 0.005, 0.03, 4
 _MATCH_SIMULATIONS = 32
 
 
@@ -31,8 +31,8 @@ class Lookahead:
     plays_for_match: bool = False
     trust: float = 0.85  # λ: the weight of what follows each later turn, against its value there.
     depth: int = 5  # The seat's later turns that are played, at most.
-    anchor: float = 0.02  # What one unit of logit is worth, in values, against one deal's evidence.
-    most_cards: int = 5
+    anchor: float = 0.08  # What one unit of logit is worth, in values, against one deal's evidence.
+    most_cards: int = 3
     doubt: float = 2.0  # A card this many standard errors behind is tried no more.
 
     def choose(self, views: Views, choices: Ints, deals: int, seeds: Ints) -> Ints:
@@ -42,7 +42,7 @@ class Lookahead:
         least = np.where(passing, _LEAST_PASS_CHANCE, _LEAST_CHANCE)
         open_ = chances >= np.maximum(np.sort(chances)[:, -self.most_cards], least)[:, None]
         best, tried = best_cards(logits, choices), 0
-        returns = np.zeros((0, 0), np.float32)  # A row for each open card.
+        returns = np.zeros((open_.sum(), 0), np.float32)  # A row for each open card.
         while tried < deals:
             going = (open_.sum(axis=1) > 1) & ~(passing & (tried * _PASS_SHARE >= deals))
             if not going.any():
@@ -50,10 +50,11 @@ class Lookahead:
             which, (owners, cards) = np.flatnonzero(going), np.nonzero(open_[going])
             numbers = np.arange(tried, min(deals, max(2 * tried, _FIRST_DEALS)))
             found = self.returns(views[which], owners, cards, numbers, seeds[which])
-            returns = np.hstack([returns[going[np.nonzero(open_)[0]]], found]) if tried else found
+            returns = np.hstack([returns[going[np.nonzero(open_)[0]]], found])
             tried, open_[~going] = returns.shape[1], False
             merits = np.full((len(which), 52), -np.inf)
-            merits[owners, cards] = self.merits(returns.mean(1), logits[going][owners, cards], tried)
+            opinions = logits[which[owners], cards]
+            merits[owners, cards] = self.merits(returns.mean(axis=1), opinions, tried)
             best[which] = merits.argmax(axis=1)
             # What all cards share on a deal is luck, and would hide their differences.
             variances = np.zeros_like(merits)
@@ -66,8 +67,8 @@ class Lookahead:
         return best
 
     def merits(self, means: np.ndarray, logits: Floats, deals: int) -> Floats:
-        """The fewer the deals, the more the policy's own opinion counts."""
-        return means + self.anchor / np.sqrt(deals) * logits
+        """More deals make the policy's opinion count less, until the guess is what errs most."""
+        return means + self.anchor / np.sqrt(min(deals, _TRUSTED_DEALS)) * logits
 
     def returns(self, views: Views, owners: Ints, cards: Ints, deals: Ints, seeds: Ints) -> Floats:
         """`[try, deal]`: what `cards[try]` earns the seat of `views[owners[try]]`, as a value.
