@@ -60,7 +60,8 @@ def needed_by(package):
 
 def test_the_wheel_holds_the_configs_the_weights_and_the_pages(full):
     site = full.locate_file("")
-    for path in ("policy/weights/pretrained-v0.safetensors", "play/static/play.js", "py.typed"):
+    weights = [f"policy/weights/pretrained-v{version}.safetensors" for version in (0, 1)]
+    for path in (*weights, "play/static/play.js", "py.typed"):
         assert (site / "training" / path).is_file()
     shown = subprocess.check_output([sys.executable, "-c", SHOW_CONFIGS], cwd=site, text=True)
     assert shown.startswith(str(site)) and shown.strip().endswith(" ".join(bundled_names()))

@@ -1,4 +1,4 @@
-"""The shipped agent: its file never changes, and it plays as its model card says."""
+"""The shipped agents: their files never change, and they play as the model card says."""
 
 import hashlib
 import re
@@ -7,29 +7,52 @@ import zlib
 import numpy as np
 import pytest
 
+from benchmarks.common import GAMES
+from benchmarks.plain import misses, positions
 from hearts_env import Batch, Game, Rules
+from hearts_env.agents.names import resolve
 from hearts_env.cards import card_names
 from hearts_env.presets import PRESETS
 from training import evaluate, load_agent
 from training.config import load_config
-from training.policy.agent import PRETRAINED_V0
+from training.policy.agent import PRETRAINED_V0, PRETRAINED_V1
 
 from ..engine.support import PRESET_GAMES, label
 from ..running.support import ROOT
 
 
-def test_the_file_is_the_one_on_the_model_card():
-    digest = hashlib.sha256(PRETRAINED_V0.read_bytes()).hexdigest()
-    assert digest in (ROOT / "docs/pretrained.md").read_text(encoding="utf-8")
-    assert PRETRAINED_V0.stat().st_size < 10**7
+def test_the_files_are_the_ones_on_the_model_card():
+    card = (ROOT / "docs/pretrained.md").read_text(encoding="utf-8")
+    files = [path.read_bytes() for path in (PRETRAINED_V0, PRETRAINED_V1)]
+    assert all(hashlib.sha256(file).hexdigest() in card for file in files)
+    assert sum(map(len, files)) < 10**7
 
 
-def test_it_came_from_the_bundled_config():
-    metadata, config = load_agent("pretrained").checkpoint.metadata, load_config("pretrained")
+@pytest.mark.parametrize(("name", "stage"), [("v0", "pretrained"), ("v1", "pretrained-v1")])
+def test_it_came_from_the_bundled_config(name, stage):
+    metadata, config = load_agent(f"pretrained-{name}").checkpoint.metadata, load_config(stage)
     assert [game.rules for game in metadata.games] == list(config.rules)
     assert (metadata.seed, metadata.objective) == (config.seed, config.objective)
     assert metadata.progress.hands == config.budget.hands
-    assert metadata.network == load_config("pretrained-base").network
+    network = load_config("pretrained-base").network
+    if name == "v1":
+        network = load_config("pretrained-v1-guess").network.grown_from(network)
+    assert metadata.network == network
+
+
+def test_bare_names_mean_the_newest_and_the_expert_is_it_looking_ahead():
+    newest, expert = resolve("pretrained"), resolve("expert")
+    assert (newest.name, expert.name) == ("pretrained-v1", "expert-v0")
+    assert expert.agent.sha256 == newest.agent.sha256
+    assert (newest.agent.lookahead, expert.agent.lookahead) == (0, 128)
+
+
+def test_it_seldom_misses_a_plain_move_in_any_game():
+    agent, plain = load_agent("pretrained"), positions(GAMES, hands=400, seed=1)
+    assert len(plain) == 4 and min(map(len, plain.values())) > 25
+    for kind, found in plain.items():
+        assert misses(agent.act_batch, found) <= 0.05 * len(found), kind
+        assert misses(load_agent("random").act_batch, found) > 0.15 * len(found), kind
 
 
 def test_each_command_on_the_model_card_goes_on_from_the_last():
@@ -40,8 +63,8 @@ def test_each_command_on_the_model_card_goes_on_from_the_last():
         config = load_config(name)
         assert (config.init, config.seed) == (previous, int(seed))
         assert f"{config.budget.hands:,}" == hands
-        previous = out
-    assert stages[-1][0] == "pretrained"
+        previous = out or "pretrained-v0"  # The stage with no folder made that agent.
+    assert stages[-1][0] == "pretrained-v1"
 
 
 @pytest.mark.parametrize("game", PRESET_GAMES, ids=label)
