@@ -21,7 +21,11 @@ CHANGES = {
     ],
     "λ = 1, so no bootstrapping": ["ppo.gae_lambda=1"],
     "No entropy bonus": ["ppo.entropy=0", "ppo.final_entropy=0"],
-    "Learning from a quarter of the decisions": ["ppo.decision_share=0.25"],
+    "Learning from every decision, and playing with torch": [
+        "ppo.decision_share=1",
+        "plays_with=torch",
+    ],
+    "A play reader in place of the card scorer": ["network.kind=play-reader"],
     "The opponent pool of `league`": [
         "opponents={current: 7, snapshots: 2, agents: [heuristic], snapshot_every: 10}"
     ],

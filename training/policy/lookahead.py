@@ -25,7 +25,7 @@ _MATCH_SIMULATIONS = 32
 
 @dataclass(frozen=True)
 class Lookahead:
-    """The defaults are the best settings found; docs/lookahead.md says how they were chosen."""
+    """docs/lookahead.md describes the method and these settings."""
 
     network: Predictor
     plays_for_match: bool = False
