@@ -100,11 +100,12 @@ def test_version_0_keeps_its_play():
     assert card_names(cards[12:]) == "2C 8D 8C TC 7S 4S 5S 2S AC 5C 5D JC"
 
 
-@pytest.mark.parametrize(("version", "checksum"), [(0, 1454344477), (1, 489984635)])
-def test_each_version_keeps_its_play_in_every_game_and_in_mid_match(version, checksum):
+# The seeds avoid near ties between cards, which processors could round either way.
+@pytest.mark.parametrize(("version", "seed", "checksum"), [(0, 0, 1454344477), (1, 5, 830325053)])
+def test_each_version_keeps_its_play_in_every_game_and_in_mid_match(version, seed, checksum):
     games = [Rules(name, size) for name, preset in PRESETS.items() for size in preset.table_sizes]
     games += [Rules(moon="off"), Rules("omnibus", moon="subtract", rounds=9)]
-    batch, agent, moves = Batch(games, 46, 0), load_agent(f"pretrained-v{version}"), []
+    batch, agent, moves = Batch(games, 46, seed), load_agent(f"pretrained-v{version}"), []
     for _ in range(140):
         moves += agent.act_batch(batch.views(), np.arange(46)).tolist()
         batch.step(moves[-46:])
