@@ -49,7 +49,7 @@ def dealt(rules, count):
 
 def played(tables, shape=SHAPES[0], **pool):
     lineup = League(Opponents(**pool), network(shape)).seat(tables, np.random.default_rng(0))
-    return lineup, play_hands(network(shape), lineup)
+    return lineup, play_hands(network(shape).eval(), lineup)
 
 
 def returns_of(extra, lam):
@@ -266,6 +266,11 @@ def test_a_minibatch_in_slices_has_the_same_gradient(monkeypatch):
     _, sliced = updated(**{"ppo.minibatches": 1})
     assert sliced == pytest.approx(whole, abs=1e-5)
     assert gradients[0].norm() > 0 and torch.allclose(*gradients, atol=1e-6)
+
+
+def test_playing_with_numpy_gives_the_update_that_torch_does():
+    (_, quick), (_, usual) = (updated(8, plays_with=name) for name in ("auto", "torch"))
+    assert quick == pytest.approx(usual, abs=2e-3)
 
 
 def test_bfloat16_learns_what_float32_does_and_resumes_exactly():

@@ -142,9 +142,11 @@ def test_a_mistake_is_found_before_anything_is_written(train, tmp_path, override
     assert not list(tmp_path.iterdir())
 
 
-def test_a_nan_loss_leaves_the_last_good_checkpoint(train):
+@pytest.mark.parametrize("share", [1, 0.5])
+def test_a_nan_loss_leaves_the_last_good_checkpoint(train, share):
+    settings = [f"ppo.decision_share={share}", "checkpoint.every_seconds=0"]
     with pytest.raises(TrainingError, match="NaN in update 2"):
-        train(f"shaping={PROBES}:nan_on_cue", "checkpoint.every_seconds=0", out="run")
+        train(f"shaping={PROBES}:nan_on_cue", *settings, out="run")
     assert load_agent("run").hands == 32
     assert load_agent(resume("run")).hands == 96
 

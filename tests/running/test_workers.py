@@ -17,8 +17,8 @@ from .support import SMALL
 @pytest.mark.parametrize(
     ("overrides", "sizes"),
     [
-        ([], [256, 512, 2048]),
-        (["ppo.hands_per_update= AUTO"], [256, 512, 2048]),
+        ([], [448, 896, 3584]),
+        (["ppo={hands_per_update: AUTO}"], [256, 512, 2048]),
         (["budget.hands=1e6"], [256, 256, 256]),
         (["ppo.hands_per_update=300"], [300, 300, 300]),
     ],
@@ -47,7 +47,7 @@ def test_auto_takes_the_cores_that_it_can_keep_busy(monkeypatch, overrides, core
 def test_two_workers_play_twice_the_hands_in_an_update(tmp_path):
     overrides = [*SMALL, "workers=2", "ppo.hands_per_update=auto", "budget.seconds=0.5"]
     lines = read_metrics(train("quick", overrides, out=tmp_path))
-    assert lines and all(line["hands"] == 512 * line["update"] for line in lines)
+    assert lines and all(line["hands"] == 896 * line["update"] for line in lines)
 
 
 @pytest.mark.skipif(not hasattr(os, "SCHED_BATCH"), reason="only Linux has this policy")

@@ -30,4 +30,5 @@ def keep_chances(advantages: Floats, log_chances: Floats, share: float) -> Float
 def draw_kept(chances: Floats, random: np.random.Generator) -> Ints:
     """The decisions of one epoch, shuffled."""
     order = random.permutation(len(chances))
-    return order[random.random(len(order)) < chances[order]]
+    # A NaN is kept, so that the loss reports it. Dropped, it would stop all learning in silence.
+    return order[~(random.random(len(order)) >= chances[order])]
