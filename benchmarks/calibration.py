@@ -33,7 +33,7 @@ def priced_and_lost(agent: Any, hands: int, seed: int) -> Iterator[tuple[int, fl
     random = np.random.default_rng(seed)
     for hand in range(hands):
         game = Game(Rules(), seed, episode="hand", purpose="evaluation", table=hand)
-        for _ in range(random.integers(56)):
+        for _ in range(random.integers(60 if game.view().passing else 48)):
             game.play(agent.act(game.view()))
         priced = prices(game.view(), agent)
         best, *others = margins(game, [price.cards[0] for price in priced], agent)

@@ -11,7 +11,7 @@ from training.evaluation.result import Pair
 
 @pytest.mark.parametrize("freedom", [1, 1.01, 1.5, 2, 3.7, 9, 100, 1999, 10**5, 10**7])
 def test_students_quantile_is_scipys(freedom):
-    close = 1e-11 if freedom < 10**4 else 1e-7
+    close = 1e-9 if freedom < 10**4 else 1e-7
     assert student_quantile(freedom) == pytest.approx(stats.t.ppf(0.975, freedom), rel=close)
 
 

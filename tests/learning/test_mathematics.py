@@ -287,5 +287,5 @@ def test_bfloat16_learns_what_float32_does_and_resumes_exactly():
 
 @pytest.mark.parametrize(("supported", "chosen"), [(True, torch.bfloat16), (False, torch.float32)])
 def test_auto_precision_follows_the_processor(monkeypatch, supported, chosen):
-    monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: supported)
+    monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: supported, raising=False)
     assert choose_precision(load_config({}), torch.device("cpu")) == chosen
