@@ -41,7 +41,7 @@ def comparisons() -> Iterator[tuple[str, Workload, dict[str, Workload]]]:
     flat = {"the same with the flat observation": workloads.our_vector()}
     yield "`make_vec` with features, 1,024 tables", workloads.our_vector("features"), flat
     yield (
-        "Training, decisions learned from",
+        "Training, decisions",
         workloads.our_training(),
         {
             "`MaskablePPO`, defaults": workloads.maskable_ppo(),
