@@ -126,14 +126,13 @@ def _settled(name: str, needs: Needs, given_now: bool) -> str:
     """A name that will always mean the same: with its version, or with a copy in the run."""
     if name in needs.checkpoints and not (given_now and names_path(name)):
         return name
-    if not given_now:  # In the first release, this could only be a path.
+    if not given_now:  # Only the first release stored bare names, and these meant other things.
+        name = re.sub(r"^pretrained(?=,|$)", "pretrained-v0", name, flags=re.I)
         name = re.sub(r"^expert(?=,|$)", r"./\g<0>", name, flags=re.I)
     if names_path(name):
         if not given_now:
             note(f"The run has no copy of {name}, so it takes one of its weights as they are now.")
         return needs.hold(name)
-    if not given_now:  # The first release stored the names given on resuming without a version.
-        name = re.sub(r"^pretrained(?=,|$)", "pretrained-v0", name, flags=re.I)
     return name if names_code(name) else resolve(name).name
 
 
