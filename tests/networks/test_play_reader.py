@@ -21,7 +21,7 @@ READER = ["network.kind=play-reader", "workers=1", "monitor.deals=0"]
 @pytest.fixture(scope="module")
 def reader(tmp_path_factory):
     """`pretrained-v0`, taught to guess the heuristic's cards."""
-    keys = ["init=pretrained-v0", "ppo.trains=guess", "budget.hands=5000"]
+    keys = ["init=pretrained-v0", "ppo.trains=guess", "budget.hands=10000"]
     keys += ["opponents.current=0", "opponents.agents=[heuristic]"]
     return train("quick", [*READER, *keys], out=tmp_path_factory.mktemp("runs") / "reader")
 
@@ -44,7 +44,7 @@ def test_it_learns_to_guess_and_leaves_the_frozen_policy_alone(reader):
     agent, start, batch = load_agent(reader), load_agent("pretrained-v0"), Batch(Rules(), 200, 0)
     for _ in range(36):
         batch.step(batch.act("heuristic"))
-    assert nats(agent, batch) < nats(start, batch) - 0.06
+    assert nats(agent, batch) < nats(start, batch) - 0.1
     before, after = start.checkpoint.group("network"), agent.checkpoint.group("network")
     assert all(np.array_equal(weight, after[name]) for name, weight in before.items())
     assert agent.checkpoint.metadata.encoding == 2

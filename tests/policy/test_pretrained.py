@@ -12,7 +12,6 @@ from benchmarks.plain import misses, positions
 from hearts_env import Batch, Game, Rules
 from hearts_env.agents.names import resolve
 from hearts_env.cards import card_names
-from hearts_env.presets import PRESETS
 from training import evaluate, load_agent
 from training.config import load_config
 from training.policy.agent import PRETRAINED_V0, PRETRAINED_V1
@@ -103,8 +102,7 @@ def test_version_0_keeps_its_play():
 # The seeds avoid near ties between cards, which processors could round either way.
 @pytest.mark.parametrize(("version", "seed", "checksum"), [(0, 0, 1454344477), (1, 5, 830325053)])
 def test_each_version_keeps_its_play_in_every_game_and_in_mid_match(version, seed, checksum):
-    games = [Rules(name, size) for name, preset in PRESETS.items() for size in preset.table_sizes]
-    games += [Rules(moon="off"), Rules("omnibus", moon="subtract", rounds=9)]
+    games = [*GAMES, Rules(moon="off"), Rules("omnibus", moon="subtract", rounds=9)]
     batch, agent, moves = Batch(games, 46, seed), load_agent(f"pretrained-v{version}"), []
     for _ in range(140):
         moves += agent.act_batch(batch.views(), np.arange(46)).tolist()

@@ -18,6 +18,7 @@ from .support import SMALL
     ("overrides", "sizes"),
     [
         ([], [448, 896, 3584]),
+        (["ppo.hands_per_update= AUTO"], [448, 896, 3584]),
         (["ppo={hands_per_update: AUTO}"], [256, 512, 2048]),
         (["budget.hands=1e6"], [256, 256, 256]),
         (["ppo.hands_per_update=300"], [300, 300, 300]),
