@@ -20,7 +20,7 @@ ALIKE_SEPARATE, ALIKE_LOWEST, ALIKE_ANY = range(3)
 
 
 @kernel
-def _candidates(view: Row, alike: int) -> int:
+def candidates_of(view: Row, alike: int) -> int:
     return view.legal if alike == ALIKE_SEPARATE else distinct_cards(view)
 
 
@@ -28,7 +28,7 @@ def _candidates(view: Row, alike: int) -> int:
 def candidates(views: Rows, alike: int) -> Ints:
     choices = np.empty(len(views), np.int64)
     for i in range(len(views)):
-        choices[i] = _candidates(views[i], alike)
+        choices[i] = candidates_of(views[i], alike)
     return choices
 
 
@@ -59,7 +59,7 @@ def next_decisions(tables: Rows, live: Ints, seating: Ints, alike: int, views: R
         table, view = tables[index], views[waiting]
         while table.board.phase != GAME_OVER and seating[index, table.board.turn] == CALLER:
             see(table, table.board.turn, view)
-            choices = _candidates(view, alike)
+            choices = candidates_of(view, alike)
             if count(choices) > 1:
                 found[0, waiting], found[1, waiting] = index, view.seat
                 found[2, waiting], found[3, waiting] = choices, move_seed(table)

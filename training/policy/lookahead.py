@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from hearts_env import Views
-from hearts_env.core.layout import CALLER, PASSING, TABLE, VIEW, Floats, Ints, Rows
+from hearts_env.core.layout import CALLER, PASSING, VIEW, Floats, Ints, Rows
 from hearts_env.core.stepping import make_moves
 from hearts_env.rules import MAX_SEATS
 from hearts_env.views import rows_of
 
-from ..kernels.beliefs import draw_deals
 from ..kernels.decisions import best_cards, cards_to_play, draw_cards, next_decisions
 from ..networks.base import Predictor
+from .inference import likely_deals
 from .values import hand_values, in_mid_match, match_values
 
 MAX_DEALS = 100_000
@@ -33,6 +33,7 @@ class Lookahead:
     depth: int = 5  # The seat's later turns that are played, at most.
     anchor: float = 0.08  # What one unit of logit is worth, in values, against one deal's evidence.
     most_cards: int = 3
+    draws: int = 6  # Deals drawn for each one that is kept.
     doubt: float = 2.0  # A card this many standard errors behind is tried no more.
 
     def choose(self, views: Views, choices: Ints, deals: int, seeds: Ints) -> Ints:
@@ -73,19 +74,17 @@ class Lookahead:
     def returns(self, views: Views, owners: Ints, cards: Ints, deals: Ints, seeds: Ints) -> Floats:
         """`[try, deal]`: what `cards[try]` earns the seat of `views[owners[try]]`, as a value.
 
-        `owners` rise. A deal follows from its view's seed and its number, and serves all its cards.
+        `owners` rise. A view's cards share its deals, which follow from its seed and `deals`.
         """
         returns, rows = np.empty((len(cards), len(deals)), np.float32), rows_of(views)
-        guesses = self.network.guess(rows)
-        group = max(1, _TABLES_AT_ONCE // (len(deals) * np.bincount(owners).max()))
+        group = max(1, _TABLES_AT_ONCE // (len(deals) * max(self.draws, np.bincount(owners).max())))
         for first in range(0, len(views), group):
             own, tries = (
                 slice(first, first + group),
                 slice(*owners.searchsorted([first, first + group])),
             )
             for part in np.array_split(np.arange(len(deals)), -(-len(deals) // 1024)):
-                drawn = np.zeros((len(rows[own]), len(part)), TABLE)
-                draw_deals(rows[own], guesses[own], seeds[own], deals[part], drawn)
+                drawn = likely_deals(self.network, rows[own], seeds[own], deals[part], self.draws)
                 tables = drawn.take(owners[tries] - first, axis=0).ravel()
                 make_moves(tables, np.arange(len(tables)), cards[tries].repeat(len(part)))
                 found = self._play_out(
