@@ -38,18 +38,18 @@ def measure(args: argparse.Namespace, lookahead: int, deals: int) -> Point:
 
 
 def draw(points: list[Point], agent: str, path: Path) -> None:
-    axes = Figure(figsize=(6.5, 3.6), layout="constrained").subplots()
+    figure = Figure(figsize=(6.5, 3.6), layout="constrained")
+    axes = figure.subplots()
     _, times, gains = zip(*points, strict=True)
     errors = [gain.high - gain.mean for gain in gains]
     axes.errorbar([0, *times], [0, *(g.mean for g in gains)], [0, *errors], fmt="o-", capsize=4)
     for lookahead, time, gain in points:
-        above = {"xytext": (0, 4), "textcoords": "offset points", "ha": "center"}
-        axes.annotate(f"{lookahead} deals", (time, gain.high), **above)
+        axes.text(time, gain.high + 0.02, f"{lookahead} deals", ha="center")
     axes.set(xlabel="Milliseconds a move", ylabel=f"Points a hand over {agent}")
     axes.margins(0.07, 0.1)
     axes.grid(color="#ececec")
     axes.spines[["top", "right"]].set_visible(False)
-    axes.figure.savefig(path, dpi=130)  # type: ignore[union-attr]
+    figure.savefig(path, dpi=130)
 
 
 if __name__ == "__main__":
