@@ -1,29 +1,16 @@
-# The last stage of `pretrained-v1`: its policy learns to use the guess, which stays as it is.
+# The last stage of `pretrained-v1`: its policy goes on learning, in larger updates.
 # docs/pretrained.md has the commands that come before it.
 version: 1
-extends: every-game
-seed: 12
-init: runs/pretrained-v1-guess
-objective: match
-match_share: 0.3
-match_points: 0.15
+extends: pretrained-v1-early
+seed: 13
+init: runs/pretrained-v1-early
+match_share: 0.25
 
 budget:
-  hands: 5_000_000
+  hands: 8_000_000
 
 ppo:
-  trains: policy
-  hands_per_update: 2048
-  minibatches: 6
-  decision_share: 0.25
-  learning_rate: 8e-4
-  weight_decay: 0.05
-  gae_lambda: 0.7
-  entropy: 0.012
-  final_entropy: 0.003
-
-monitor:
-  deals: 0
-
-checkpoint:
-  every_hands: 500_000
+  hands_per_update: 8192
+  minibatches: 10
+  learning_rate: 7e-4
+  entropy: 0.01

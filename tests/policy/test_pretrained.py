@@ -100,7 +100,7 @@ def test_version_0_keeps_its_play():
 
 
 # The seeds avoid near ties between cards, which processors could round either way.
-@pytest.mark.parametrize(("version", "seed", "checksum"), [(0, 0, 1454344477), (1, 5, 830325053)])
+@pytest.mark.parametrize(("version", "seed", "checksum"), [(0, 0, 1454344477), (1, 9, 2358516184)])
 def test_each_version_keeps_its_play_in_every_game_and_in_mid_match(version, seed, checksum):
     games = [*GAMES, Rules(moon="off"), Rules("omnibus", moon="subtract", rounds=9)]
     batch, agent, moves = Batch(games, 46, seed), load_agent(f"pretrained-v{version}"), []
