@@ -5,15 +5,20 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from hearts_env.agents.imports import split_reference
+from hearts_env.errors import InputError
 
 from .section import Added, Name, Reference, Section, Share, Whole
+
+Width = Annotated[Whole, Field(ge=1, le=2048)]
+Depth = Annotated[Whole, Field(ge=0, le=16)]
+CardWidth = Annotated[Whole, Field(ge=1, le=512)]
 
 
 class NetworkConfig(Section):
     kind: Annotated[Literal["card-scorer", "play-reader"], Name, Added] = "card-scorer"
-    width: Annotated[Whole, Field(ge=1, le=2048)] = 128
-    depth: Annotated[Whole, Field(ge=0, le=16)] = 1
-    card_width: Annotated[Whole, Field(ge=1, le=512)] = 48
+    width: Width = 128
+    depth: Depth = 1
+    card_width: CardWidth = 48
     guess_width: Annotated[Whole, Field(ge=1, le=512), Added] = 64
     class_: Annotated[Reference | None, Field(alias="class")] = None
     args: dict[str, Any] = Field(default={})
@@ -43,6 +48,23 @@ class NetworkConfig(Section):
         """What `--allow` must name for a network class: the part before its colon."""
         parts = split_reference(self.class_ or "")
         return parts[0] if parts else None
+
+
+class Growth(Section):
+    """The sizes to which a run enlarges the network of its `init`."""
+
+    width: Width | None = None
+    depth: Depth | None = None
+    card_width: CardWidth | None = None
+
+    def applied_to(self, network: NetworkConfig) -> NetworkConfig:
+        sizes = self.model_dump(exclude_none=True)
+        if sizes and network.class_:
+            raise InputError(f"grow is for the built-in networks, but init has {network.class_}")
+        for key, size in sizes.items():
+            if size < (present := getattr(network, key)):
+                raise InputError(f"grow.{key} is {size}, but init's network already has {present}")
+        return network.model_copy(update=sizes)
 
 
 class PpoConfig(Section):

@@ -14,7 +14,7 @@ from pydantic import (
 from hearts_env import Rules
 from hearts_env.rules import FLAGS
 
-from .method import NetworkConfig, PpoConfig
+from .method import Growth, NetworkConfig, PpoConfig
 from .section import Added, Name, Reference, Section, Share, Weight, Whole
 
 CONFIG_VERSION = 1
@@ -128,6 +128,7 @@ class Config(Section):
     match_share: Share = 0.9
     match_points: Annotated[Share, Added] = 0.0
     init: str | None = None
+    grow: Annotated[Growth, Added] = Growth()
     shaping: Reference | None = None
     budget: Budget = Budget(seconds=120)
     network: NetworkConfig = NetworkConfig()
@@ -143,6 +144,16 @@ class Config(Section):
         if self.game is None and self.games is None:
             vars(self)["game"] = GameConfig()  # Set so, it does not count as given.
         return self
+
+    @model_validator(mode="after")
+    def _something_to_grow(self) -> Self:
+        if self.grow != Growth() and self.init is None:
+            raise ValueError("grow enlarges the network of init, so give init too")
+        return self
+
+    def network_from(self, init: NetworkConfig) -> NetworkConfig:
+        """The network that this run trains, if it starts from one like `init`."""
+        return self.grow.applied_to(self.network.grown_from(init))
 
     @property
     def rules(self) -> tuple[Rules, ...]:

@@ -15,6 +15,7 @@ from hearts_env.encoding.features_v1 import SCORES_AT, TABLE_WIDTH
 from ..config.method import NetworkConfig
 from ..kernels.decisions import card_places, total_cards
 from .base import ILLEGAL_LOGIT, no_guess
+from .growing import grown
 from .kinds import KINDS
 
 
@@ -98,8 +99,8 @@ class BuiltIn(Network):
         next(self.get_submodule("stem").parameters()).data[:, SCORES_AT:TABLE_WIDTH] = 0
 
     def start_from(self, weights: Mapping[str, NDArray[Any]]) -> None:
-        """A play reader may start from a card scorer, and keeps fresh the layers that it adds."""
-        self.load(as_arrays(self.state_dict()) | dict(weights))
+        """The weights may be a smaller network's, or a card scorer's for a play reader."""
+        self.load(grown(as_arrays(self.state_dict()), weights))
 
     @property
     def guesses(self) -> bool:

@@ -26,7 +26,7 @@ from .cluster import Cluster
 from .needs import Needs
 
 # What a checkpoint's weights and optimizer state mean depends on these.
-_FIXED_KEYS = ("seed", "game", "games", "network", "objective", "init")
+_FIXED_KEYS = ("seed", "game", "games", "network", "objective", "init", "grow")
 
 
 @dataclass(frozen=True)
@@ -110,7 +110,7 @@ def _job(
     with needs.beside_code():
         if "init" in agents:
             init = _init(job, values["init"])
-            job, network = replace(job, init=init), config.network.grown_from(init.metadata.network)
+            job, network = replace(job, init=init), config.network_from(init.metadata.network)
             values["network"] = network.model_dump(by_alias=True)
         code = {"shaping": config.shaping, "network.class": values["network"]["class"]}
         for key, (section, field) in agents.items():
@@ -140,7 +140,7 @@ def _init(job: Job, name: str) -> Checkpoint:
     agent = job.entrant(name).agent
     if not isinstance(agent, CheckpointAgent):
         raise InputError(f"init: {job.config.init} is no checkpoint, run folder or `pretrained`")
-    theirs = job.config.network.grown_from(agent.checkpoint.metadata.network)
+    theirs = job.config.network_from(agent.checkpoint.metadata.network)
     if key := network_clash(job.config.network, theirs):
         raise InputError(
             f"init: {name} has another network, whose {key.rstrip('_')} is "
