@@ -1,16 +1,14 @@
-# The last stage of `pretrained-v1`: its policy goes on learning, in larger updates.
+# The last stage of `pretrained-v1`: its policy settles, in small steps.
 # docs/pretrained.md has the commands that come before it.
 version: 1
-extends: pretrained-v1-early
-seed: 13
-init: runs/pretrained-v1-early
-match_share: 0.25
+extends: pretrained-v1-long
+seed: 21
+init: runs/pretrained-v1-late
+plays_with: auto
 
 budget:
-  hands: 8_000_000
+  hands: 2_000_000
 
 ppo:
-  hands_per_update: 8192
-  minibatches: 10
-  learning_rate: 7e-4
-  entropy: 0.01
+  learning_rate: 1.3e-4
+  entropy: 0.004

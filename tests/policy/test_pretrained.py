@@ -36,6 +36,7 @@ def test_it_came_from_the_bundled_config(name, stage):
     network = load_config("pretrained-base").network
     if name == "v1":
         network = load_config("pretrained-v1-guess").network.grown_from(network)
+        network = load_config("pretrained-v1-wide").grow.applied_to(network)
     assert metadata.network == network
 
 
@@ -43,7 +44,7 @@ def test_bare_names_mean_the_newest_and_the_expert_is_it_looking_ahead():
     newest, expert = resolve("pretrained"), resolve("expert")
     assert (newest.name, expert.name) == ("pretrained-v1", "expert-v0")
     assert expert.agent.sha256 == newest.agent.sha256
-    assert (newest.agent.lookahead, expert.agent.lookahead) == (0, 128)
+    assert (newest.agent.lookahead, expert.agent.lookahead) == (0, 64)
 
 
 def test_it_seldom_misses_a_plain_move_in_any_game():
@@ -56,14 +57,16 @@ def test_it_seldom_misses_a_plain_move_in_any_game():
 
 def test_each_command_on_the_model_card_goes_on_from_the_last():
     card = (ROOT / "docs/pretrained.md").read_text(encoding="utf-8")
-    stages = re.findall(r"^\| `hearts train (.*?)(?: --out (.*))?` \| (\d+) \| (\S+)", card, re.M)
+    table = card.split("| Command |")[1].split("\n\n")[0].splitlines()[2:]
     previous = None
-    for name, out, seed, hands in stages:
-        config = load_config(name)
-        assert (config.init, config.seed) == (previous, int(seed))
-        assert f"{config.budget.hands:,}" == hands
-        previous = out or "pretrained-v0"  # The stage with no folder made that agent.
-    assert stages[-1][0] == "pretrained-v1"
+    for _, stage, seed, hands, *_ in (row.split("|") for row in table):
+        if command := re.search(r"`hearts train ([\w-]+)", stage):
+            config = load_config(command[1])
+            assert (config.init, config.seed) == (previous, int(seed))
+            assert f"{config.budget.hands:,}" == hands.split()[-1]
+        out = re.search(r"runs/[\w-]+", stage)
+        previous = out[0] if out else "pretrained-v0"  # The stage with no folder made that agent.
+    assert command[1] == "pretrained-v1"
 
 
 @pytest.mark.parametrize("game", PRESET_GAMES, ids=label)
@@ -100,7 +103,7 @@ def test_version_0_keeps_its_play():
 
 
 # The seeds avoid near ties between cards, which processors could round either way.
-@pytest.mark.parametrize(("version", "seed", "checksum"), [(0, 0, 1454344477), (1, 9, 2358516184)])
+@pytest.mark.parametrize(("version", "seed", "checksum"), [(0, 0, 1454344477), (1, 8, 2322642606)])
 def test_each_version_keeps_its_play_in_every_game_and_in_mid_match(version, seed, checksum):
     games = [*GAMES, Rules(moon="off"), Rules("omnibus", moon="subtract", rounds=9)]
     batch, agent, moves = Batch(games, 46, seed), load_agent(f"pretrained-v{version}"), []

@@ -163,4 +163,4 @@ def from_checkpoint(
 
 pretrained_v0 = partial(from_checkpoint, PRETRAINED_V0, ())
 pretrained_v1 = partial(from_checkpoint, PRETRAINED_V1, ())
-expert_v0 = partial(pretrained_v1, lookahead=128)
+expert_v0 = partial(pretrained_v1, lookahead=64)
