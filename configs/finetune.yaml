@@ -16,6 +16,6 @@ budget:
 ppo:
   trains: policy # Its guess at the hidden cards stays as varied players taught it.
   hands_per_update: 512
-  learning_rate: 5e-4
+  learning_rate: 2e-4
   entropy: 0.01
   final_entropy: 0.005
