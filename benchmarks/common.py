@@ -11,9 +11,9 @@ from typing import Any
 import torch
 
 from hearts_env import Rules
-from hearts_env.presets import PRESETS
+from hearts_env.rules.presets import PRESETS
 from training import Evaluation, train
-from training.runs import read_metrics
+from training.run_folder import read_metrics
 
 GAMES = [Rules(name, size) for name, preset in PRESETS.items() for size in preset.table_sizes]
 

@@ -15,7 +15,7 @@ from stable_baselines3.common.env_util import make_vec_env
 
 from hearts_env import Game, hearts_v0
 from hearts_env.core.stepping import random_playouts
-from hearts_env.game import table_of
+from hearts_env.game.game import table_of
 
 from .common import last_metrics
 

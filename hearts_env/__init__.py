@@ -3,19 +3,19 @@
 from . import hearts_v0, olsen_v0
 from .agents.base import Agent, PolicyAgent
 from .agents.names import load_agent
-from .batch import Batch
 from .cards import card_name, parse_card, parse_cards
-from .collecting import collect, collect_pieces
 from .encoding.columns_v1 import FEATURE_NAMES
 from .encoding.observation import OBSERVATION_LAYOUT, OBSERVATION_SIZE
 from .envs import register_environments as _register_environments
+from .envs.batch import Batch
+from .envs.collecting import collect, collect_pieces
 from .errors import AgentError, IllegalMoveError, InputError, RulesError
-from .game import Game
-from .history import HandRecord, Record
-from .records import iter_records, load_records, replay, save_records
-from .rules import Rules
-from .view import SeatView
-from .views import Views, encode
+from .game.game import Game
+from .game.history import HandRecord, Record
+from .game.records import iter_records, load_records, replay, save_records
+from .game.view import SeatView
+from .game.views import Views, encode
+from .rules.options import Rules
 
 __version__ = "1.1.0"
 

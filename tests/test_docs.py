@@ -8,11 +8,11 @@ from pathlib import Path
 import pytest
 
 from hearts_env import OBSERVATION_LAYOUT, load_records
-from hearts_env.presets import PRESETS
-from hearts_env.rules import OPTIONS
+from hearts_env.rules.options import OPTIONS
+from hearts_env.rules.presets import PRESETS
 from training import train
+from training.apps.play import server, terminal
 from training.config import bundled_names, load_config
-from training.play import server, terminal
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -56,7 +56,7 @@ def checkout(hearts, tiny_run, tmp_path, monkeypatch):
     """A working folder as it is after the README's first command."""
     shutil.copytree(tiny_run, tmp_path / "runs/quick")
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    monkeypatch.setattr("training.running.sweep.run_trials", train_here)
+    monkeypatch.setattr("training.runs.sweep.run_trials", train_here)
     monkeypatch.setattr(server, "serve", lambda *args, **kwargs: None)
     monkeypatch.setattr(terminal, "play_in_terminal", lambda match: None)
     return tmp_path

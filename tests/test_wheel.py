@@ -17,7 +17,7 @@ from training.config import bundled_names
 ROOT = Path(__file__).parents[1]
 SHOW_CONFIGS = "import training.config as config; print(config.__file__, *config.bundled_names())"
 PLAY = """
-import gymnasium, hearts_env, training.play.server
+import gymnasium, hearts_env, training.apps.play.server
 from training.cli import main
 
 env = gymnasium.make("Hearts-v0", opponents="pretrained", render_mode="rgb_array")

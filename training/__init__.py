@@ -9,12 +9,12 @@ if TYPE_CHECKING:
     from hearts_env import load_agent
 
     from .evaluation import Evaluation, Ranking, evaluate, rank
-    from .learning.shaping import FinishedHands
     from .networks.in_torch import CardScorer, PlayReader
     from .policy.pricing import Price, prices, prices_batch
     from .report import write_report
-    from .running.best_response import Exploitation, exploit
-    from .running.trainer import resume, train
+    from .runs.best_response import Exploitation, exploit
+    from .runs.trainer import resume, train
+    from .selfplay.shaping import FinishedHands
 
 __all__ = [
     "CardScorer",
@@ -39,13 +39,13 @@ __all__ = [
 
 _HOMES = {
     "hearts_env": ("load_agent",),
-    ".running.best_response": ("Exploitation", "exploit"),
+    ".runs.best_response": ("Exploitation", "exploit"),
     ".evaluation": ("Evaluation", "Ranking", "evaluate", "rank"),
     ".policy.pricing": ("Price", "prices", "prices_batch"),
     ".networks.in_torch": ("CardScorer", "PlayReader"),
     ".report": ("write_report",),
-    ".learning.shaping": ("FinishedHands",),
-    ".running.trainer": ("resume", "train"),
+    ".selfplay.shaping": ("FinishedHands",),
+    ".runs.trainer": ("resume", "train"),
 }
 
 

@@ -3,7 +3,7 @@
 from ..checks import whole_number
 from ..core.layout import Ints
 from ..core.policies import heuristic_cards, random_cards, search_cards
-from ..views import Views, rows_of
+from ..game.views import Views, rows_of
 from .base import BatchedAgent
 
 MAX_EFFORT = 100_000

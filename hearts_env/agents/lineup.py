@@ -6,13 +6,13 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from ..agents.base import choose_unchecked
 from ..core.chance import draw
 from ..core.layout import CALLER, Ints
 from ..core.stepping import move_seeds, waiting_for
 from ..errors import AgentError
-from ..tables import Tables, checked_cards
-from ..views import Views
+from ..game.tables import Tables, checked_cards
+from ..game.views import Views
+from .base import choose_unchecked
 from .player import Entrant, Player, blaming, legal_choice
 
 

@@ -9,8 +9,8 @@ from typing import Any
 
 from ..cards import checked_card
 from ..errors import AgentError
-from ..explain import why_illegal
-from ..view import SeatView, row_of
+from ..game.explain import why_illegal
+from ..game.view import SeatView, row_of
 
 
 class Lease:

@@ -19,7 +19,7 @@ from platformdirs import user_cache_dir
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _CORE = Path(__file__).parent
-_CORE_SOURCES = (*_CORE.glob("*.py"), _CORE.parent / "cards.py", _CORE.parent / "rules.py")
+_CORE_SOURCES = (*_CORE.glob("*.py"), _CORE.parent / "cards.py", *_CORE.parent.glob("rules/*.py"))
 _OPTIONS = {"nopython": True, "nogil": True, "error_model": "numpy"}
 
 

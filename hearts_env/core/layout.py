@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..cards import to_set
-from ..rules import CHOICES, FLAGS, MAX_CYCLE, MAX_SEATS, Rules
+from ..rules.options import CHOICES, FLAGS, MAX_CYCLE, MAX_SEATS, Rules
 
 # Inside a kernel a row's fields are attributes, which NumPy's types cannot express.
 Row: TypeAlias = Any

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..rules import MAX_SEATS
+from ..rules.options import MAX_SEATS
 from .bits import ALL_CLUBS, count, lowest, seat_after
 from .chance import draw, draw_below, draw_card, draw_cards
 from .dealing import start_hand

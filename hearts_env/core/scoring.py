@@ -1,6 +1,6 @@
 """What a finished hand scores, when a match ends, and the rewards for both."""
 
-from ..rules import MAX_MATCH_HANDS
+from ..rules.options import MAX_MATCH_HANDS
 from .bits import side_of, worth
 from .jit import kernel
 from .layout import GAME_OVER, HAND_OVER, MOON_ADD, MOON_OFF, NEEDS_DEALT, Row

@@ -10,7 +10,7 @@ import numpy as np
 from ..core.bits import QUEEN, count, lowest, seat_after, side_of, suit_cards
 from ..core.knowledge import ANYBODY, NOBODY, cards_out
 from ..core.layout import MOON_OFF, PASSING, Floats, Ints, Row, Rows
-from ..rules import MAX_SEATS
+from ..rules.options import MAX_SEATS
 from . import kernel
 from .features_v1 import write_view
 from .holders import count_room, fit_holders, guess_holders

@@ -21,7 +21,7 @@ from ..core.bits import (
 from ..core.knowledge import ANYBODY, cards_out, moon_side
 from ..core.layout import MOON_OFF, MOON_SUBTRACT, NEEDS_DEALT, PASSING, Floats, Ints, Row, Rows
 from ..core.scoring import relative_reward, taken_by_side
-from ..rules import MAX_SEATS
+from ..rules.options import MAX_SEATS
 from . import kernel
 from .columns_v1 import AT, CARD, FEATURE_NAMES, SUIT
 from .holders import guess_holders

@@ -10,7 +10,7 @@ from ..core.bits import count, lowest, seat_after
 from ..core.knowledge import cards_out, see
 from ..core.layout import NEEDS_DEALT, PASSING, PLAYING, VIEW, Floats, Row, Rows
 from ..core.stepping import write_mask
-from ..rules import MAX_CARD_POINTS, MAX_CYCLE, MAX_SEATS
+from ..rules.options import MAX_CARD_POINTS, MAX_CYCLE, MAX_SEATS
 from . import kernel
 
 POINTS_UNIT = 13

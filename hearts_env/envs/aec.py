@@ -13,12 +13,12 @@ from ..core.layout import Floats
 from ..core.stepping import stand_in_cards
 from ..encoding.observation import OBSERVATION_SIZE, observe_seat
 from ..errors import IllegalMoveError, InputError, brief
-from ..game import ONLY_TABLE, Game, play_for_rewards, table_of
-from ..history import Record
-from ..rules import Rules
-from ..tables import states_of
-from ..view import SeatView
-from ..views import Views, encoder, row_at
+from ..game.game import ONLY_TABLE, Game, play_for_rewards, table_of
+from ..game.history import Record
+from ..game.tables import states_of
+from ..game.view import SeatView
+from ..game.views import Views, encoder, row_at
+from ..rules.options import Rules
 from . import spaces
 from .kernels import write_info
 from .rendering import RENDER_METADATA, Frame, Renderer

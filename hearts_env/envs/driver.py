@@ -11,18 +11,18 @@ from numpy.typing import NDArray
 from ..agents.builtin import HeuristicAgent, RandomAgent
 from ..agents.lineup import Lineup
 from ..agents.names import AgentSpec, Entrant, resolve
-from ..batch import warn_if_it_may_remember
 from ..checks import whole_number
 from ..core.layout import CALLER, Ints
 from ..core.stepping import stand_in_cards
 from ..encoding.observation import OBSERVATION_SIZE
-from ..episodes import Episodes
 from ..errors import IllegalMoveError, InputError
-from ..explain import why_illegal
-from ..start import Start
-from ..tables import USUAL_START, Tables
-from ..view import SeatView
-from ..views import Views, encoder
+from ..game.episodes import Episodes
+from ..game.explain import why_illegal
+from ..game.start import Start
+from ..game.tables import USUAL_START, Tables
+from ..game.view import SeatView
+from ..game.views import Views, encoder
+from .batch import warn_if_it_may_remember
 from .kernels import draw_seats, play_simple_agents, write_results
 from .rendering import Frame, Renderer
 from .settings import ILLEGAL_MOVE_REWARD, RESET_FIRST, Settings, warn_of_penalty

@@ -9,9 +9,9 @@ from pettingzoo import ParallelEnv
 
 from ..core.layout import Floats
 from ..errors import InputError, brief
-from ..history import Record
-from ..rules import Rules
-from ..view import SeatView
+from ..game.history import Record
+from ..game.view import SeatView
+from ..rules.options import Rules
 from .aec import HeartsAECEnv
 from .rendering import Frame
 from .settings import RESET_FIRST

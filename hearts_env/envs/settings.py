@@ -6,10 +6,10 @@ from typing import Any
 
 from ..checks import one_of
 from ..errors import InputError, RulesError, brief, suggest
-from ..game import reward_kind
-from ..rules import OPTIONS, Rules
-from ..start import EPISODES, START_OPTIONS
-from ..views import ENCODERS
+from ..game.game import reward_kind
+from ..game.start import EPISODES, START_OPTIONS
+from ..game.views import ENCODERS
+from ..rules.options import OPTIONS, Rules
 
 ILLEGAL_MOVE_REWARD = -1.0
 RESET_FIRST = "call reset() first: no game is in progress"

@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 
 from ..cards import checked_card
 from ..checks import checked_seed
-from ..game import ONLY_TABLE
-from ..history import Record
-from ..rules import Rules
-from ..view import SeatView
-from ..views import row_at
+from ..game.game import ONLY_TABLE
+from ..game.history import Record
+from ..game.view import SeatView
+from ..game.views import row_at
+from ..rules.options import Rules
 from . import spaces
 from .driver import Driver, Opponents, Results
 from .rendering import RENDER_METADATA, Frame, Renderer

@@ -5,7 +5,7 @@ from gymnasium.spaces import Box, Dict, Discrete
 
 from ..encoding.columns_v1 import AT, FEATURE_NAMES
 from ..encoding.observation import OBSERVATION_HIGH, OBSERVATION_LOW, OBSERVATION_SIZE
-from ..rules import MAX_CARD_POINTS, MAX_SEATS
+from ..rules.options import MAX_CARD_POINTS, MAX_SEATS
 
 _ALL_SEATS_CARDS = MAX_SEATS * 52
 STATE_SIZE = OBSERVATION_SIZE + 2 * _ALL_SEATS_CARDS

@@ -13,9 +13,9 @@ from numpy.typing import ArrayLike, NDArray
 from ..checks import checked_seed, whole_number
 from ..core.layout import Ints
 from ..errors import InputError, brief
-from ..rules import Rules
-from ..tables import checked_cards
-from ..views import Views
+from ..game.tables import checked_cards
+from ..game.views import Views
+from ..rules.options import Rules
 from . import spaces
 from .driver import Driver, Opponents, Results
 from .rendering import RENDER_METADATA, Renderer

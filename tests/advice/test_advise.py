@@ -15,8 +15,8 @@ from hypothesis import strategies as st
 from hearts_env import Game, InputError, Rules, SeatView, card_name, load_agent, parse_card
 from hearts_env.cards import card_names
 from training import prices
-from training.advice import typed
-from training.advice.following import follow
+from training.apps.advice import typed
+from training.apps.advice.following import follow
 
 from ..engine.reference import DECK
 from ..engine.support import EVERY_GAME, label, play_randomly, rng_for, seeded

@@ -11,7 +11,7 @@ from training.config import Config, bundled_names, load_config, save_config
 from training.config.loading import known_keys
 
 from ..engine.support import seeded
-from ..running.support import ROOT
+from ..runs.support import ROOT
 
 CLEAN = "seed: 3\ngame:\n  variant: spot\n  moon: off\nbudget:\n  hands: 1000000\n"
 KEYS = [".".join(key) for key in known_keys()]

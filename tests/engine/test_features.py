@@ -10,7 +10,7 @@ import pytest
 from hearts_env import FEATURE_NAMES, Batch, Rules, Views, card_name
 from hearts_env.encoding.features_v1 import CARD_WIDTH, TABLE_WIDTH, write_features
 from hearts_env.envs.spaces import observation_space
-from hearts_env.views import rows_of
+from hearts_env.game.views import rows_of
 
 from .support import EVERY_GAME, NUMBER, play, rigged
 from .test_observation import EXTREME_RULES

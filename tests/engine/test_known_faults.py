@@ -5,7 +5,7 @@ from dataclasses import fields
 import pytest
 
 from hearts_env import Game, IllegalMoveError, Rules, encode, parse_cards
-from hearts_env.rules import OPTIONS
+from hearts_env.rules.options import OPTIONS
 
 from . import reference
 from .reference import DECK, RANKS

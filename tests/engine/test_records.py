@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hearts_env import Batch, Game, InputError, Rules
-from hearts_env.records import (
+from hearts_env.game.records import (
     MAX_LINE_CHARACTERS,
     iter_records,
     load_records,

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from hearts_env import InputError
-from hearts_env.atomic import replacing_text
-from hearts_env.textfile import open_text
+from hearts_env.files.atomic import replacing_text
+from hearts_env.files.textfile import open_text
 
 TEXT = "name: Søren – “x”\nseed: 1\n"
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs links, modes or named pipes")
@@ -86,7 +86,7 @@ def test_a_stop_while_writing_leaves_the_old_file_and_nothing_else(tmp_path, nam
     (tmp_path / "a").write_text("old")
     program = f"""
 import signal
-from hearts_env.atomic import replacing_bytes, replacing_text
+from hearts_env.files.atomic import replacing_bytes, replacing_text
 signal.signal(signal.{name}, signal.SIG_DFL)
 with replacing_text({str(tmp_path / "a")!r}) as a, replacing_bytes({str(tmp_path / "b")!r}):
     a.write("new")

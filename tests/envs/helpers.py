@@ -4,7 +4,7 @@ import gymnasium
 import numpy as np
 
 from hearts_env import hearts_v0
-from hearts_env.presets import PRESETS
+from hearts_env.rules.presets import PRESETS
 
 GAMES = [(variant, players) for variant in PRESETS for players in PRESETS[variant].table_sizes]
 RANKS = "23456789TJQKA"

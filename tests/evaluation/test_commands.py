@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hearts_env import InputError, Rules, __version__
-from hearts_env.records import load_records
-from hearts_env.rules import OPTIONS
+from hearts_env.game.records import load_records
+from hearts_env.rules.options import OPTIONS
 from training.cli.options import parse_rules
 
 from . import bots

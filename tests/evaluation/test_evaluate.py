@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from hearts_env import AgentError, Game, InputError, PolicyAgent, Rules, load_agent, parse_card
-from hearts_env.presets import PRESETS
-from hearts_env.records import load_records, replay
+from hearts_env.game.records import load_records, replay
+from hearts_env.rules.presets import PRESETS
 from training.evaluation import duel, evaluate
 from training.evaluation.seatings import seatings
 

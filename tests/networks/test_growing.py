@@ -8,7 +8,7 @@ from benchmarks.common import GAMES
 from hearts_env import Batch, InputError
 from training import load_agent, resume
 
-from ..running.support import PROBES
+from ..runs.support import PROBES
 
 SHORT = ["workers=1", "budget.hands=64", "ppo.hands_per_update=32", "monitor.deals=0"]
 LARGER = ["grow.width=400", "grow.depth=4", "grow.card_width=100"]

@@ -8,14 +8,14 @@ import numpy as np
 import pytest
 
 from hearts_env import Batch, InputError, Rules
-from hearts_env.start import Dealer
-from hearts_env.tables import Tables
-from hearts_env.views import masks_of
+from hearts_env.game.start import Dealer
+from hearts_env.game.tables import Tables
+from hearts_env.game.views import masks_of
 from training import evaluate, load_agent, train
 from training.config import load_config
-from training.learning.league import League
-from training.learning.rollout import play_hands
 from training.networks.factory import build_network
+from training.selfplay.league import League
+from training.selfplay.rollout import play_hands
 
 EXAMPLES, SPIES = Path(__file__).parents[2] / "examples", Path(__file__).with_name("spies.py")
 

@@ -8,7 +8,7 @@ import pytest
 
 from hearts_env import Batch, Rules
 from hearts_env.encoding.events_v2 import EVENT_KINDS, MAX_EVENTS, write_events
-from hearts_env.views import rows_of
+from hearts_env.game.views import rows_of
 from training import load_agent, train
 from training.kernels.decisions import ALIKE_ANY, alike_cards, candidates
 

@@ -6,7 +6,7 @@ import pytest
 import uvicorn
 
 from hearts_env import Rules
-from training.play.server import listen
+from training.apps.play.server import listen
 
 from .helpers import new_review, played_game
 

@@ -8,9 +8,9 @@ import numpy as np
 from hearts_env import Game, Rules, card_name, parse_cards
 from hearts_env.agents.builtin import HeuristicAgent
 from hearts_env.agents.names import resolve
-from training.play.coach import Coach
-from training.play.match import Match
-from training.play.review import Judge, Review
+from training.apps.play.coach import Coach
+from training.apps.play.match import Match
+from training.apps.play.review import Judge, Review
 
 GAMES = [Rules(), Rules("hearts", 3), Rules("olsen", 5), Rules("partnership", 6)]
 SCREENS = [(390, 844), (844, 390), (1366, 650)]

@@ -5,8 +5,8 @@ import threading
 from playwright.sync_api import expect
 
 from hearts_env import Rules, load_agent
-from training.play.play_app import play_app
-from training.play.scenes import named
+from training.apps.play.play_app import play_app
+from training.apps.play.scenes import named
 
 from .helpers import (
     FailsInPlay,

@@ -9,9 +9,9 @@ import pytest
 from typer.testing import CliRunner
 
 from hearts_env import AgentError, InputError, Rules
-from hearts_env.records import load_records, save_records
+from hearts_env.game.records import load_records, save_records
+from training.apps.play.terminal import play_in_terminal
 from training.cli import build_app
-from training.play.terminal import play_in_terminal
 
 from .helpers import finish_hand, played_game, unpacked
 
@@ -56,7 +56,7 @@ def test_leaving_keeps_a_finished_match_that_was_not_saved(tmp_path, monkeypatch
 
     finished = []
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
-    monkeypatch.setattr("training.play.terminal.play_in_terminal", play)
+    monkeypatch.setattr("training.apps.play.terminal.play_in_terminal", play)
     typed = f"save {tmp_path / 'mine.jsonl'}\n" if saves else ""
     done = hearts("play", "random", "--terminal", "--rule", "rounds=1", typed=typed)
     (kept,) = tmp_path.iterdir()

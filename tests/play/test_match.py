@@ -6,9 +6,9 @@ import pytest
 
 from hearts_env import AgentError, Game, IllegalMoveError, InputError, card_name, load_agent
 from hearts_env.cards import RANKS
-from hearts_env.records import load_records, save_records
-from training.play import match as match_module
-from training.play.scenes import scene
+from hearts_env.game.records import load_records, save_records
+from training.apps.play import match as match_module
+from training.apps.play.scenes import scene
 from training.policy.lookahead import Lookahead
 
 from .helpers import (

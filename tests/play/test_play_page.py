@@ -5,11 +5,11 @@ from playwright.sync_api import expect
 
 from hearts_env import Game, Rules, card_name
 from hearts_env.cards import RANKS
-from hearts_env.records import load_records
-from training.play import match as match_module
-from training.play.bot import choices_of
-from training.play.play_app import play_app
-from training.play.scenes import named
+from hearts_env.game.records import load_records
+from training.apps.play import match as match_module
+from training.apps.play.bot import choices_of
+from training.apps.play.play_app import play_app
+from training.apps.play.scenes import named
 
 from .helpers import (
     MARKUP_NAMES,

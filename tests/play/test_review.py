@@ -3,13 +3,13 @@ import json
 import pytest
 
 from hearts_env import Game, InputError, Rules, load_agent, parse_card, parse_cards
-from hearts_env import records as record_files
 from hearts_env.agents.names import resolve
-from hearts_env.records import pick_game, record_to_json
-from training.play.bot import Advice
-from training.play.coach import Coach, mistake
-from training.play.review import Judge, Review
-from training.play.scenes import named
+from hearts_env.game import records as record_files
+from hearts_env.game.records import pick_game, record_to_json
+from training.apps.play.bot import Advice
+from training.apps.play.coach import Coach, mistake
+from training.apps.play.review import Judge, Review
+from training.apps.play.scenes import named
 from training.policy.pricing import Price
 
 from .helpers import GAMES, new_review, played_game, position, unpacked

@@ -7,9 +7,9 @@ import httpx
 import pytest
 
 from hearts_env import InputError
-from training.play.play_app import play_app
-from training.play.scenes import named
-from training.play.server import listen
+from training.apps.play.play_app import play_app
+from training.apps.play.scenes import named
+from training.apps.play.server import listen
 
 from .helpers import (
     FailsInPlay,

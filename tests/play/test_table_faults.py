@@ -6,9 +6,9 @@ import pytest
 from playwright.sync_api import expect
 
 from hearts_env import Rules, card_name, parse_cards
-from hearts_env.records import load_records
-from training.play.play_app import play_app
-from training.play.scenes import named
+from hearts_env.game.records import load_records
+from training.apps.play.play_app import play_app
+from training.apps.play.scenes import named
 
 from .helpers import SCREENS, finish_hand, first_choice, new_match
 from .test_play_page import card, change, shown, sit_down

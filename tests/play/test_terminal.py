@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from hearts_env import InputError, Rules, parse_cards
 from hearts_env.cards import card_names
-from hearts_env.records import load_records
-from training.play.terminal import play_in_terminal
-from training.play.words import typed_cards
+from hearts_env.game.records import load_records
+from training.apps.play.terminal import play_in_terminal
+from training.apps.play.words import typed_cards
 
 from .helpers import Graded, cards_in, first_choice, known_cards, new_match
 

@@ -14,12 +14,12 @@ from hearts_env import Batch, Game, InputError, Rules
 from training import evaluate, load_agent, resume, train, write_report
 from training.config import load_config
 from training.policy.checkpoint import read_checkpoint
-from training.runs import read_metrics
+from training.run_folder import read_metrics
 
 from ..engine.support import PRESET_GAMES
-from ..running.support import SMALL
+from ..runs.support import SMALL
 
-FROZEN = Path(__file__).parents[1] / "running/samples/run-v1"
+FROZEN = Path(__file__).parents[1] / "runs/samples/run-v1"
 
 
 def rewritten(path, extra=(), **changes):

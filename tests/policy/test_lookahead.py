@@ -8,7 +8,7 @@ import pytest
 from hearts_env import Batch, Game, InputError, Rules, Views
 from hearts_env.cards import parse_card
 from hearts_env.core.layout import TABLE
-from hearts_env.views import masks_of, rows_of
+from hearts_env.game.views import masks_of, rows_of
 from training import load_agent, prices, prices_batch
 from training.kernels.beliefs import draw_deals, holder_chances
 from training.policy.lookahead import Lookahead

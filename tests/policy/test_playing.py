@@ -9,7 +9,7 @@ import torch
 
 from hearts_env import Batch, Game, InputError, Rules, Views
 from hearts_env.cards import card_name
-from hearts_env.views import rows_of
+from hearts_env.game.views import rows_of
 from training import evaluate, load_agent
 from training.config.method import NetworkConfig
 from training.kernels.decisions import candidates

@@ -17,7 +17,7 @@ from training.config import load_config
 from training.policy.agent import PRETRAINED_V0, PRETRAINED_V1
 
 from ..engine.support import PRESET_GAMES, label
-from ..running.support import ROOT
+from ..runs.support import ROOT
 
 
 def test_the_files_are_the_ones_on_the_model_card():

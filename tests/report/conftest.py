@@ -4,7 +4,7 @@ import pytest
 
 from ..evaluation.support import copy_run
 
-FROZEN_RUN = Path(__file__).parents[1] / "running/samples/run-v1"
+FROZEN_RUN = Path(__file__).parents[1] / "runs/samples/run-v1"
 
 
 @pytest.fixture

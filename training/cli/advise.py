@@ -82,10 +82,10 @@ def command(
     from hearts_env.checks import checked_seed
     from hearts_env.errors import brief
 
-    from ..advice import typed
-    from ..advice.adviser import Adviser
-    from ..advice.following import follow
-    from ..advice.printing import advice_text
+    from ..apps.advice import typed
+    from ..apps.advice.adviser import Adviser
+    from ..apps.advice.following import follow
+    from ..apps.advice.printing import advice_text
     from ..evaluation.games import own_game
 
     name, *strays = agent or ["pretrained"]

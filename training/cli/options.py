@@ -116,7 +116,7 @@ def rule_options(rule_pairs: Sequence[str] | None) -> dict[str, Any]:
     """The keyword arguments of `Rules` that each `--rule KEY=VALUE` stands for."""
     from hearts_env.checks import parse_scalar
     from hearts_env.errors import InputError, brief, suggest
-    from hearts_env.rules import FLAGS, OPTIONS
+    from hearts_env.rules.options import FLAGS, OPTIONS
 
     options: dict[str, Any] = {}
     for pair in rule_pairs or ():

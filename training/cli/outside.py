@@ -50,7 +50,7 @@ def _output_to_standard_error() -> Iterator[None]:
 
 
 def _add_evidence(error: "AgentError") -> None:
-    from hearts_env.records import record_to_json
+    from hearts_env.game.records import record_to_json
 
     from ..evaluation.isolation import note_failing_lines
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from hearts_env import Rules
     from hearts_env.agents.names import Entrant
 
-    from ..play.match import Match
+    from ..apps.play.match import Match
 
 Port = Annotated[
     int,
@@ -45,11 +45,11 @@ def command(
     """Play a match against an agent, in a browser or in the terminal."""
     from hearts_env.agents.names import resolve
 
+    from ..apps.play.match import Match
+    from ..apps.play.play_app import play_app
+    from ..apps.play.server import listen, serve
+    from ..apps.play.terminal import play_in_terminal
     from ..evaluation.games import own_game
-    from ..play.match import Match
-    from ..play.play_app import play_app
-    from ..play.server import listen, serve
-    from ..play.terminal import play_in_terminal
 
     seed = secrets.randbits(63) if seed is None else seed
     with ExitStack() as stack:
@@ -72,7 +72,7 @@ def command(
 
 def _keep_finished(match: "Match") -> None:
     """So that one Ctrl-C or Ctrl-D does not lose a match that was played to its end."""
-    from hearts_env.records import record_to_json
+    from hearts_env.game.records import record_to_json
 
     if match.unsaved:
         with tempfile.NamedTemporaryFile(
@@ -84,8 +84,8 @@ def _keep_finished(match: "Match") -> None:
 
 def note_unfamiliar_game(entrant: "Entrant", rules: "Rules") -> None:
     """A shorter or a longer match is still the same game."""
+    from ..apps.play.scenes import of_usual_length
     from ..evaluation.games import trained_games, unfamiliar_game_note
-    from ..play.scenes import of_usual_length
 
     note = unfamiliar_game_note(entrant, rules)
     if note and of_usual_length(rules) not in map(of_usual_length, trained_games(entrant)):

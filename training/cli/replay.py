@@ -13,7 +13,7 @@ from .outside import hosting_agents
 from .play import NoBrowser, Port, note_unfamiliar_game
 
 if TYPE_CHECKING:
-    from ..play.review import Review
+    from ..apps.play.review import Review
 
 _PRICED_IN_A_FILE = 20  # More than a match to 100 points usually lasts.
 
@@ -61,15 +61,15 @@ def command(
     """Step through a saved game, and see what each move cost."""
     from hearts_env import InputError, Record
     from hearts_env.agents.names import resolve
-    from hearts_env.atomic import replacing_text
     from hearts_env.checks import checked_seed
+    from hearts_env.files.atomic import replacing_text
 
-    from ..play.coach import DEALS, Coach
-    from ..play.page import page
-    from ..play.replay_app import replay_app
-    from ..play.review import Judge, Review
-    from ..play.saved_games import KEPT_GAMES, SavedGames
-    from ..play.server import listen, serve
+    from ..apps.play.coach import DEALS, Coach
+    from ..apps.play.page import page
+    from ..apps.play.replay_app import replay_app
+    from ..apps.play.review import Judge, Review
+    from ..apps.play.saved_games import KEPT_GAMES, SavedGames
+    from ..apps.play.server import listen, serve
 
     saved = SavedGames(file)
     record = saved.pick(game)

@@ -41,7 +41,7 @@ def command(
     from hearts_env.checks import whole_number
     from hearts_env.errors import InputError
 
-    from .. import runs
+    from .. import run_folder
     from ..config.grid import grid_configs
     from ..config.schema import MAX_WORKERS
     from ..evaluation.request import MAX_DEALS
@@ -50,9 +50,9 @@ def command(
     whole_number("--deals", deals, 0, MAX_DEALS)
 
     from ..report import write_report
-    from ..running.cluster import under_torchrun
-    from ..running.sweep import plan_trials, run_trials
-    from ..running.workers import auto_cores
+    from ..runs.cluster import under_torchrun
+    from ..runs.sweep import plan_trials, run_trials
+    from ..runs.workers import auto_cores
 
     if under_torchrun():
         raise InputError("a sweep starts its own processes on one machine: run it without torchrun")
@@ -61,9 +61,11 @@ def command(
     with hosting_agents(0):
         resolve(against, trusted)
         trials = plan_trials(configs, out)
-        with runs.locked(out):
+        with run_folder.locked(out):
             run_trials(trials, cores, allow or ())
-            begun = [trial.folder for trial in trials if (trial.folder / runs.CONFIG).exists()]
+            begun = [
+                trial.folder for trial in trials if (trial.folder / run_folder.CONFIG).exists()
+            ]
             page = begun and write_report(
                 begun,
                 out / "report",
@@ -77,5 +79,5 @@ def command(
         print(page)
     if failed := [f"  {trial.folder}: {trial.failure}" for trial in trials if trial.failure]:
         count = f"{len(failed)} of {len(trials)} runs failed"
-        advice = f"Each has a {runs.SWEEP_LOG}, and the same command tries them again."
+        advice = f"Each has a {run_folder.SWEEP_LOG}, and the same command tries them again."
         raise TrainingError("\n".join([f"{count}:", *failed, advice]))

@@ -45,7 +45,7 @@ def command(
     if leads and resume is None and not _is_pipe(words[0]):
         load_config(words[0], words[1:])  # Tell a mistake before the wait for torch.
 
-    from ..running import trainer
+    from ..runs import trainer
 
     with hosting_agents(0):
         if resume is None:
@@ -67,8 +67,8 @@ def _show_result(folder: Path, allow: list[str]) -> None:
     from ..config import load_config
     from ..evaluation import evaluate
     from ..evaluation.printing import print_evaluation
-    from ..running.needs import Needs
-    from ..runs import CONFIG, quoted
+    from ..run_folder import CONFIG, quoted
+    from ..runs.dependencies import Needs
 
     config, needs = load_config(folder / CONFIG), Needs.read(folder)
     own = config.allowing()

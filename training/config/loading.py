@@ -8,9 +8,9 @@ from typing import Any, TypeAlias, get_args
 
 from pydantic import BaseModel, ValidationError
 
-from hearts_env.atomic import replacing_text
 from hearts_env.errors import InputError, RulesError, brief, suggest
-from hearts_env.textfile import AnyPath, open_text
+from hearts_env.files.atomic import replacing_text
+from hearts_env.files.textfile import AnyPath, open_text
 
 from .schema import CONFIG_VERSION, Config
 from .yaml_text import (

@@ -12,7 +12,7 @@ from pydantic import (
 )
 
 from hearts_env import Rules
-from hearts_env.rules import FLAGS
+from hearts_env.rules.options import FLAGS
 
 from .method import Growth, NetworkConfig, PpoConfig
 from .section import Added, Name, Reference, Section, Share, Weight, Whole

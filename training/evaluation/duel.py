@@ -12,9 +12,9 @@ from hearts_env.agents.base import choose_unchecked
 from hearts_env.agents.lineup import Lineup
 from hearts_env.agents.names import Entrant
 from hearts_env.core.layout import Ints, Rows
-from hearts_env.records import record_to_json
-from hearts_env.start import Dealer
-from hearts_env.tables import Tables
+from hearts_env.game.records import record_to_json
+from hearts_env.game.start import Dealer
+from hearts_env.game.tables import Tables
 
 from .dice import seeded
 from .intervals import Values, ratio_samples

@@ -20,7 +20,7 @@ from hearts_env.agents.names import (
     split_options,
 )
 
-from ..runs import KEPT, run_checkpoints
+from ..run_folder import KEPT, run_checkpoints
 from .dice import seeded
 
 

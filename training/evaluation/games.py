@@ -6,8 +6,8 @@ from typing import Any
 
 from hearts_env import InputError, Rules
 from hearts_env.agents.names import Entrant
-from hearts_env.presets import PRESETS
-from hearts_env.rules import as_rules
+from hearts_env.rules.options import as_rules
+from hearts_env.rules.presets import PRESETS
 
 
 def trained_games(entrant: Entrant) -> tuple[Rules, ...]:

@@ -8,9 +8,9 @@ from typing import Any
 
 from hearts_env import InputError, Rules
 from hearts_env.agents.names import AgentSpec, allowing
-from hearts_env.atomic import replacing_text
+from hearts_env.files.atomic import replacing_text
 
-from ..runs import CONFIG, METRICS
+from ..run_folder import CONFIG, METRICS
 from .arena import play_duels
 from .duel import Duel
 from .entries import enter, listed

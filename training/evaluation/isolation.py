@@ -25,7 +25,7 @@ from hearts_env.agents.bots.command import ending
 from hearts_env.agents.names import resolve
 from hearts_env.agents.player import Player
 from hearts_env.core.layout import VIEW
-from hearts_env.view import row_of
+from hearts_env.game.view import row_of
 
 from .dice import seed_generators
 

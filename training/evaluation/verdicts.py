@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from hearts_env.agents.names import Entrant
-from hearts_env.rules import MAX_MATCH_HANDS
+from hearts_env.rules.options import MAX_MATCH_HANDS
 
 from .duel import Outcome, Schedule, sha256
 from .games import trained_games, training_seed

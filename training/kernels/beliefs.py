@@ -10,7 +10,7 @@ from hearts_env.core.chance import draw, draw_below
 from hearts_env.core.knowledge import cards_played_by
 from hearts_env.core.layout import Floats, Ints, Row, Rows
 from hearts_env.core.sampling import possible_cards, rebuild, sample_table, share_out
-from hearts_env.rules import MAX_SEATS
+from hearts_env.rules.options import MAX_SEATS
 
 from . import kernel
 

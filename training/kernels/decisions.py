@@ -10,7 +10,7 @@ from hearts_env.core.layout import CALLER, GAME_OVER, Floats, Ints, Row, Rows
 from hearts_env.core.moves import make_move
 from hearts_env.core.scoring import relative_reward
 from hearts_env.core.stepping import move_seed
-from hearts_env.rules import MAX_SEATS
+from hearts_env.rules.options import MAX_SEATS
 
 from . import kernel
 

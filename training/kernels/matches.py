@@ -7,7 +7,7 @@ from hearts_env.core.chance import draw, draw_below
 from hearts_env.core.layout import GAME_OVER, HAND_OVER, TABLE, VIEW, Floats, Ints, Row, Rows
 from hearts_env.core.policies import finish_hand
 from hearts_env.core.scoring import add_to_match, win_share
-from hearts_env.rules import MAX_SEATS
+from hearts_env.rules.options import MAX_SEATS
 
 from . import kernel
 

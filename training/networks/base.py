@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Protocol, TypeAlias
 import numpy as np
 
 from hearts_env.core.layout import Floats, Ints, Rows
-from hearts_env.rules import MAX_SEATS
+from hearts_env.rules.options import MAX_SEATS
 
 from ..config.method import NetworkConfig
 

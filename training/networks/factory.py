@@ -11,7 +11,7 @@ from hearts_env.core.layout import Rows
 from hearts_env.encoding.features_v1 import CARD_WIDTH, SCORES_AT, TABLE_WIDTH, write_by_card
 from hearts_env.encoding.observation import OBSERVATION_SIZE, write_observations
 from hearts_env.errors import InputError
-from hearts_env.views import masks_of
+from hearts_env.game.views import masks_of
 
 from ..config.method import NetworkConfig
 from ..kernels.decisions import ALIKE_SEPARATE

@@ -12,14 +12,14 @@ from hearts_env.agents.base import BatchedAgent
 from hearts_env.checks import one_of, whole_number
 from hearts_env.core.layout import PASSING, Ints, Rows
 from hearts_env.errors import InputError, brief
-from hearts_env.views import masks_of, rows_of
+from hearts_env.game.views import masks_of, rows_of
 
 from ..errors import needing_packages
 from ..kernels.beliefs import holder_chances
 from ..kernels.decisions import best_cards, candidates, card_chances, cards_to_play, draw_cards
 from ..networks.base import Predictor
 from ..networks.in_numpy import NumpyNetwork
-from ..runs import latest_checkpoint
+from ..run_folder import latest_checkpoint
 from .checkpoint import Checkpoint, read_checkpoint
 from .lookahead import MAX_DEALS, Lookahead
 from .values import for_points, in_points

@@ -7,12 +7,12 @@ import numpy as np
 from hearts_env import Views
 from hearts_env.core.layout import CALLER, PASSING, VIEW, Floats, Ints, Rows
 from hearts_env.core.stepping import make_moves
-from hearts_env.rules import MAX_SEATS
-from hearts_env.views import rows_of
+from hearts_env.game.views import rows_of
+from hearts_env.rules.options import MAX_SEATS
 
 from ..kernels.decisions import best_cards, cards_to_play, draw_cards, next_decisions
 from ..networks.base import Predictor
-from .inference import likely_deals
+from .sifting import likely_deals
 from .values import hand_values, in_mid_match, match_values
 
 MAX_DEALS = 100_000

@@ -10,7 +10,7 @@ from hearts_env.agents.names import AgentSpec, resolve
 from hearts_env.checks import checked_seed, whole_number
 from hearts_env.core.chance import root_key
 from hearts_env.errors import InputError
-from hearts_env.views import masks_of, rows_of
+from hearts_env.game.views import masks_of, rows_of
 
 from ..kernels.decisions import ALIKE_LOWEST, alike_cards, candidates
 from .agent import CheckpointAgent, rows_to_act

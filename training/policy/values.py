@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from hearts_env import Rules
 from hearts_env.core.layout import Floats, Ints, Rows
-from hearts_env.start import Dealer
-from hearts_env.tables import Tables
+from hearts_env.game.start import Dealer
+from hearts_env.game.tables import Tables
 
 from ..kernels.decisions import point_rewards
 from ..kernels.matches import heuristic_results, win_chance_changes

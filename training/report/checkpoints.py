@@ -9,7 +9,7 @@ import numpy as np
 from hearts_env.agents.names import Entrant
 
 from ..evaluation.entries import enter_kept
-from ..runs import LATEST, kept_checkpoints
+from ..run_folder import LATEST, kept_checkpoints
 from .groups import Run
 
 MAX_CHECKPOINTS = 20

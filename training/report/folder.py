@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from hearts_env import InputError
-from hearts_env.atomic import replacing_bytes
+from hearts_env.files.atomic import replacing_bytes
 
 from .page import FILES_TAG, SIGNATURE
 

@@ -12,12 +12,12 @@ from typing import Any
 import numpy as np
 
 from hearts_env import InputError, Rules
-from hearts_env.textfile import AnyPath
+from hearts_env.files.textfile import AnyPath
 
 from ..config import Config, load_config
 from ..evaluation.entries import matching_paths
 from ..evaluation.intervals import Values
-from ..runs import CONFIG, METRICS, read_metrics
+from ..run_folder import CONFIG, METRICS, read_metrics
 from .folder import holds_report
 
 _MAX_LABEL_KEYS = 3

@@ -6,7 +6,7 @@ from pathlib import Path
 from hearts_env import __version__
 from hearts_env.agents.names import AgentSpec, allowing
 from hearts_env.checks import checked_seed, whole_number
-from hearts_env.textfile import AnyPath
+from hearts_env.files.textfile import AnyPath
 
 from ..evaluation.entries import enter
 from ..evaluation.printing import span

@@ -15,7 +15,7 @@ import numpy as np
 from ...checks import parse_scalar, whole_number
 from ...core.layout import Ints
 from ...errors import AgentError, InputError, brief
-from ...views import Views
+from ...game.views import Views
 from ..base import BatchedAgent
 from .process import BotProcess
 from .protocol import read_reply, shown, write_request

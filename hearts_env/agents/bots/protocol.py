@@ -7,8 +7,8 @@ from typing import Any
 from ...cards import card_name, parse_card
 from ...checks import whole_number
 from ...errors import AgentError, InputError, brief
-from ...jsonlines import check_format, parse_line
-from ...view import SeatView
+from ...files.jsonlines import check_format, parse_line
+from ...game.view import SeatView
 from ..player import legal_choice
 
 FORMAT = "hearts-env-bot"

@@ -5,9 +5,9 @@ from typing import BinaryIO
 import numpy as np
 
 from ...errors import AgentError, InputError
-from ...game import Game
-from ...view import SeatView
-from ...views import Views
+from ...game.game import Game
+from ...game.view import SeatView
+from ...game.views import Views
 from ..player import Entrant, Player, blaming, legal_choice
 from .protocol import MAX_LINE_BYTES, read_request, write_reply
 

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...checks import one_of, whole_number
-from ...scene import Scene
-from ...view import SeatView
+from ...game.scene import Scene
+from ...game.view import SeatView
 from .text import as_text
 
 Frame: TypeAlias = str | NDArray[np.uint8] | None

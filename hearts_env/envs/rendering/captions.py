@@ -1,7 +1,7 @@
 """The words that the text and the picture share."""
 
-from ...scene import Scene
-from ...view import board_of
+from ...game.scene import Scene
+from ...game.view import board_of
 
 
 def seat_name(seat: int) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
-from ...scene import Scene
+from ...game.scene import Scene
 from .captions import seat_name, status, title
 from .sprites import CARD_HEIGHT, CARD_WIDTH, GOLD, INK, PAPER, card_back, card_face, font, panel
 

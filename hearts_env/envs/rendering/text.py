@@ -1,7 +1,7 @@
 """A scene as plain ASCII, which any terminal or log can hold."""
 
 from ...cards import card_name, card_names
-from ...scene import Plays, Scene
+from ...game.scene import Plays, Scene
 from .captions import seat_name, status, title
 
 

@@ -1,0 +1,1 @@
+"""Games in play, what each seat may know of them, and their records."""

@@ -1,0 +1,1 @@
+"""The card table, the replay and advice. Only the commands import them."""

@@ -1,0 +1,89 @@
+"""An agent in one seat: the card that it chooses, and what it thinks of the others."""
+
+import math
+import sys
+from bisect import bisect
+from contextlib import redirect_stdout
+from dataclasses import dataclass
+from itertools import groupby
+
+from hearts_env import AgentError, SeatView, Views
+from hearts_env.agents.base import BatchedAgent
+from hearts_env.agents.player import Entrant, Player, blaming, legal_choice
+from hearts_env.cards import from_set
+from hearts_env.core.chance import root_key
+from hearts_env.core.knowledge import distinct_cards
+from hearts_env.game.view import row_of
+
+from ...policy.agent import CheckpointAgent
+from .scenes import Json, named
+
+Choice = tuple[int, ...]  # Legal cards that play alike.
+
+
+def choices_of(view: SeatView) -> list[Choice]:
+    lowest = from_set(distinct_cards(row_of(view)[0]))
+    runs = groupby(view.legal, lambda card: bisect(lowest, card))
+    return [tuple(cards) for _, cards in runs]
+
+
+@dataclass(frozen=True)
+class Advice:
+    """`shares` has each legal card's probability. An agent that gives none puts 1 on its card."""
+
+    view: SeatView
+    shares: dict[int, float]
+    graded: bool
+    value: float | None = None
+
+    @property
+    def choices(self) -> dict[Choice, float]:
+        """Each choice with the sum of its cards' probabilities, the likeliest first."""
+        sums = {cards: sum(map(self.shares.__getitem__, cards)) for cards in choices_of(self.view)}
+        return dict(sorted(sums.items(), key=lambda item: -item[1]))
+
+    def to_json(self) -> Json:
+        return {
+            "choices": [
+                {"cards": named(cards), "share": round(share, 3)}
+                for cards, share in self.choices.items()
+            ],
+            "graded": self.graded,
+            "value": None if self.value is None else round(self.value, 2),
+        }
+
+
+class Bot:
+    """Asks an agent about one seat's views. What the agent prints goes to standard error."""
+
+    def __init__(self, entrant: Entrant, seed: int, role: str) -> None:
+        # Hashed, so that an agent cannot work out the deals from its seed.
+        self._seed = root_key(seed, role) & 0x7FFFFFFF
+        self._entrant = entrant
+        with redirect_stdout(sys.stderr):
+            self._player = Player(entrant, self._seed)
+
+    def choose(self, view: SeatView) -> int:
+        name, agent = self._entrant.name, self._player.agent
+        with redirect_stdout(sys.stderr), blaming(name):
+            if not isinstance(agent, BatchedAgent):
+                return self._player.act(view)
+            # A seed for each position: asking for a hint then changes nobody's play.
+            position = f"{view.hand_number} {len(view.passed)} {len(view.plays)}"
+            seed = abs(root_key(self._seed, position))
+            with self._entrant.at_home():
+                return legal_choice(name, view, agent.act_batch(Views.of(view), [seed])[0])
+
+    def advise(self, view: SeatView) -> Advice:
+        name, agent = self._entrant.name, self._player.agent
+        # An agent that looks ahead need not play the card that its network finds likeliest.
+        if not hasattr(agent, "assess") or (isinstance(agent, CheckpointAgent) and agent.lookahead):
+            choice = self.choose(view)
+            return Advice(view, {card: float(card == choice) for card in view.legal}, graded=False)
+        with redirect_stdout(sys.stderr), blaming(name), self._entrant.at_home():
+            probabilities, value = agent.assess(view)
+            shares = {card: float(probabilities[card]) for card in view.legal}
+            value = None if value is None else float(value)
+        if not all(map(math.isfinite, (*shares.values(), value or 0))):
+            raise AgentError(name, "gave a probability or value that is not finite")
+        return Advice(view, shares, graded=True, value=value)

@@ -1,0 +1,136 @@
+"""The training loop, which every worker runs, and the leader's bookkeeping between updates."""
+
+import signal
+import time
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from hearts_env.agents.names import Entrant
+from hearts_env.files.atomic import replacing_bytes
+
+from ..errors import Interrupted, TrainingError
+from ..evaluation import evaluate
+from ..policy.agent import NetworkAgent
+from ..run_folder import LATEST, METRICS_VERSION, keep_checkpoint
+from ..selfplay.learner import Learner
+from .cluster import Cluster
+from .job import Job
+from .logs import MetricsLog, ProgressDisplay, time_left
+from .signals import StopRequest
+
+_FIRST_MONITORED_UPDATE = 10
+
+
+class Monitor:
+    """The margin over a fixed opponent, on deals that neither training nor evaluation uses."""
+
+    def __init__(self, job: Job) -> None:
+        self._config, self._opponent = job.config, job.entrant(job.config.monitor.against)
+
+    def due(self, updates: int, last: bool) -> bool:
+        settings = self._config.monitor
+        scheduled = updates % settings.every_updates == 0 or updates == _FIRST_MONITORED_UPDATE
+        return settings.deals > 0 and (scheduled or last)
+
+    def measure(self, learner: Learner, deals: int) -> dict[str, float]:
+        result = evaluate(
+            Entrant("learner", NetworkAgent(learner.model.working.eval())),
+            self._opponent,
+            rules=self._config.rules[0],
+            deals=deals,
+            seats=self._config.monitor.seats,
+            purpose="monitoring",
+        )
+        return {"margin": result.margin, "margin_low": result.low, "margin_high": result.high}
+
+
+class Bookkeeper:
+    """The leader's part: it reads the clock, logs each update and saves checkpoints."""
+
+    def __init__(
+        self,
+        learner: Learner,
+        monitor: Monitor,
+        folder: Path,
+        log: MetricsLog,
+        display: ProgressDisplay,
+    ) -> None:
+        self._learner, self._monitor, self._folder = learner, monitor, folder
+        self._log, self._display, self._hands = log, display, learner.progress.hands
+        self._saved_at, self._margin = time.perf_counter(), ""
+        self._began = self._saved_at - learner.progress.seconds["total"]
+
+    def done(self) -> float:
+        """The share of the budget that is spent."""
+        return min(1.0, self._learner.progress.share_of(self._learner.config.budget))
+
+    def record(self, metrics: dict[str, float]) -> None:
+        learner = self._learner
+        config, progress = learner.config, learner.progress
+        progress.seconds["total"] = time.perf_counter() - self._began
+        done = self.done()
+        line: dict[str, Any] = {
+            "version": METRICS_VERSION,
+            "update": progress.updates,
+            "hands": progress.hands,
+            "decisions": progress.decisions,
+            **metrics,
+        }
+        if self._monitor.due(progress.updates, done == 1):
+            with learner.progress.timing("monitor"):
+                line |= self._monitor.measure(learner, config.monitor.deals)
+            self._margin = f", {line['margin']:+.2f} over {config.monitor.against}"
+        line["time"] = {phase: round(seconds, 3) for phase, seconds in progress.seconds.items()}
+        self._log.write(line)
+        seconds = max(progress.seconds["total"], 1e-9)
+        pace = f"{progress.hands / seconds:,.0f} hands/s, {time_left(seconds, done)} left"
+        self._display.show(done, pace + self._margin)
+        every, before, self._hands = config.checkpoint.every_hands, self._hands, progress.hands
+        if done == 1 or (every and progress.hands // every > before // every):
+            self.save(milestone=True)
+        elif time.perf_counter() - self._saved_at >= config.checkpoint.every_seconds:
+            self.save()
+
+    def save(self, milestone: bool = False) -> None:
+        """With `every_hands`, only milestones are kept, so that the clock has no say in them."""
+        learner, settings = self._learner, self._learner.config.checkpoint
+        with learner.progress.timing("save"):
+            if not all(weight.isfinite().all() for weight in learner.model.exact.parameters()):
+                raise TrainingError(f"the weights turned NaN in update {learner.progress.updates}")
+            # The metrics must never end before the checkpoint that a resumed run starts from.
+            self._log.make_durable()
+            checkpoint = learner.checkpoint()
+            # The kept one goes first, since a run that resumes past it would never write it.
+            if (hands := learner.progress.hands) and (milestone or not settings.every_hands):
+                weights = checkpoint.weights_only().to_bytes()
+                keep_checkpoint(self._folder, hands, weights, settings.keep)
+            with replacing_bytes(self._folder / LATEST) as file:
+                file.write(checkpoint.to_bytes())
+        self._saved_at = time.perf_counter()
+
+
+def run_updates(
+    learner: Learner, cluster: Cluster, stop: StopRequest, keeper: Bookkeeper | None = None
+) -> None:
+    """Learn until the budget is spent, or any worker is asked to stop. The leader has `keeper`."""
+    config = learner.config
+    if keeper and not learner.progress.updates:
+        keeper.save()
+    while True:
+        news = [keeper.done() if keeper else 0.0, stop.number]
+        done, stopping = cluster.add_up(torch.tensor(news, dtype=torch.float64)).tolist()
+        if done >= 1:
+            return
+        if stopping:
+            if keeper:
+                keeper.save()
+            message = f"Stopped and saved at {learner.progress.hands:,} hands."
+            raise Interrupted(message, stop.number or signal.SIGTERM)
+        hands = config.update_size(cluster.size)
+        if config.budget.hands is not None:
+            hands = min(hands, config.budget.hands - learner.progress.hands)
+        metrics = learner.update(hands, done)
+        if keeper:
+            keeper.record(metrics)
