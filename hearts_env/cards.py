@@ -4,6 +4,7 @@ import operator
 import re
 from collections.abc import Iterable
 from typing import Any
+from unicodedata import normalize
 
 from .errors import InputError, brief
 
@@ -17,8 +18,18 @@ QUEEN_OF_SPADES = SPADES * 13 + RANKS.index("Q")
 
 _NAMES = tuple(rank + suit for suit in SUITS for rank in RANKS)
 _BY_NAME = {name: card for card, name in enumerate(_NAMES)}
-# Outline suits too, and the selectors that emoji keyboards put after a suit.
-_PLAIN_LETTERS = str.maketrans(SUIT_SYMBOLS + "♧♢♡♤", SUITS * 2, "\ufe0e\ufe0f")
+_SYMBOLS = {"C": "♣♧☘🍀", "D": "♦♢◆◇🔶🔷🔸🔹", "H": "♥♡❤❣", "S": "♠♤"}
+_PLAIN = str.maketrans(
+    {symbol: suit for suit, symbols in _SYMBOLS.items() for symbol in symbols}
+    | dict.fromkeys("−–—", "-")
+    | dict.fromkeys("\ufe0e\ufe0f\u200b\ufeff")  # Unseen: keyboards and editors add them.
+)
+_WORD = re.compile(r"[^\s,;]+")
+_RANK, _SUIT = f"[{RANKS}]", f"[{SUITS}]"
+_BY_DOTS = re.compile(r"\.".join([rf" ?({_RANK}*|-) ?"] * 4))
+# A suit that touches only the rank before it belongs to that rank, so "♠K93 QH" is refused.
+_SUITS_FIRST = re.compile(rf"(?:(?!(?<={_RANK}){_SUIT}(?: |$)){_SUIT}(?:{_RANK}|[ :-])*+)++")
+_SUITS_LAST = re.compile(rf"(?:(?:{_RANK}++|-){_SUIT})++")
 
 
 def card_name(card: int) -> str:
@@ -35,23 +46,55 @@ def card_names(cards: Iterable[int]) -> str:
 
 def parse_card(text: str) -> int:
     """
-    >>> parse_card("QS"), parse_card("q♠"), parse_card("10h")
-    (49, 49, 34)
+    >>> parse_card("QS"), parse_card("q♠"), parse_card("♠Q"), parse_card("10h")
+    (49, 49, 49, 34)
     """
     if isinstance(text, str):
         if text in _BY_NAME:
             return _BY_NAME[text]
-        name = text.strip().translate(_PLAIN_LETTERS).upper().replace("10", "T")
+        name = _plain(text).strip()
+        if name[::-1] in _BY_NAME and not text.isascii():  # In letters, "ha" is only a word.
+            name = name[::-1]
         if name in _BY_NAME:
             return _BY_NAME[name]
-    raise InputError(f"{brief(text)} is not a card: write a rank, then a suit, as in QS or 10h")
+    raise _no_card(text)
 
 
 def parse_cards(text: str) -> tuple[int, ...]:
-    """Cards separated by spaces or commas, in the order written."""
+    """Cards in the order written: one by one, or suit by suit. Dots part ♠, ♥, ♦ and ♣.
+
+    >>> [card_names(parse_cards(hand)) for hand in ("KS 9s, 10♣", "♠K9 ♣10", "K9...T")]
+    ['KS 9S TC', 'KS 9S TC', 'KS 9S TC']
+    """
     if not isinstance(text, str):
         raise InputError(f"cards must be one string, as in '2C QS', not {brief(text)}")
-    return tuple(parse_card(word) for word in re.findall(r"[^\s,]+", text))
+    words = _WORD.findall(text)
+    if all(word in _BY_NAME for word in words):
+        return tuple(_BY_NAME[word] for word in words)
+    plain = " ".join(_plain(" ".join(words)).split())
+    if holdings := _BY_DOTS.fullmatch(plain):
+        suits = list(zip("SHDC", holdings.groups(), strict=True))
+    elif _SUITS_FIRST.fullmatch(plain):
+        suits = re.findall(f"({_SUIT})([^{SUITS}]*)", plain)
+    else:
+        for word in words:
+            if not all(map(_SUITS_LAST.fullmatch, _plain(word).split())):
+                raise _no_card(word, ", or a hand as ♠K93 ♥Q84 ♦J762 ♣T53")
+        suits = [(suit, ranks) for ranks, suit in re.findall(f"([^{SUITS}]*)({_SUIT})", plain)]
+    cards = [_BY_NAME[rank + suit] for suit, ranks in suits for rank in ranks if rank in RANKS]
+    if plain and not cards:
+        raise _no_card(text)
+    return tuple(cards)
+
+
+def _plain(text: str) -> str:
+    return normalize("NFKC", text).translate(_PLAIN).upper().replace("10", "T")
+
+
+def _no_card(text: object, more: str = "") -> InputError:
+    return InputError(
+        f"{brief(text)} is not a card: write a rank, then a suit, as in QS or 10h{more}"
+    )
 
 
 def checked_card(value: Any) -> int:

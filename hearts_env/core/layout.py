@@ -96,7 +96,7 @@ def blank_table(rules: Rules) -> Rows:
     table = np.zeros(1, TABLE)
     table["board"]["phase"] = GAME_OVER
     row = table["rules"]
-    row["deck"] = to_set(card for card in range(52) if card not in rules.removed)
+    row["deck"] = to_set(rules.deck)
     row["penalty_cards"] = to_set(card for card in range(52) if rules.points[card] > 0)
     row["bonus_cards"] = to_set(card for card in range(52) if rules.points[card] < 0)
     row["target"], row["rounds"] = rules.target or 0, rules.rounds or 0

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..core.bits import above, below, lowest, seat_after, suit_cards
+from ..core.bits import above, below, count, lowest, seat_after, suit_cards
 from ..core.knowledge import cards_out
 from ..core.layout import PASSING, Floats, Ints, Row
 from . import kernel
@@ -75,7 +75,7 @@ def count_room(view: Row, room: Ints) -> None:
         room[place] = rules.hand_size - tricks
     for position in range(tricks * rules.players, board.play_count):
         room[seat_after(rules, board.play_seats[position], rules.players - view.seat)] -= 1
-    room[0] = 52 % rules.players * rules.extras
+    room[0] = count(rules.deck) - rules.players * rules.hand_size
 
 
 @kernel

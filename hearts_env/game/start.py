@@ -15,7 +15,7 @@ from ..core.layout import GAME_OVER, Ints, Row, Rows
 from ..core.scoring import add_to_match
 from ..core.stepping import episode_keys, start_games
 from ..errors import InputError, brief
-from ..rules.options import MAX_MATCH_HANDS, Rules
+from ..rules.options import MAX_MATCH_HANDS, Rules, why_absent
 
 EPISODES = ("match", "hand")
 START_OPTIONS = ("deal", "pass_offset", "scores", "hand_number")
@@ -105,9 +105,7 @@ def checked_deal(rules: Rules, deal: Sequence[str]) -> tuple[int, ...]:
             if card in seen:
                 raise InputError(f"the deal repeats {card_name(card)}")
             if card in rules.removed:
-                raise InputError(
-                    f"the deal holds {card_name(card)}, removed with {rules.players} players"
-                )
+                raise InputError(f"the deal holds {card_name(card)}, {why_absent(rules)}")
             seen.add(card)
     return tuple(map(to_set, hands))
 

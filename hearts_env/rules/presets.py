@@ -23,11 +23,19 @@ DEFAULT_OPTIONS: dict[str, Any] = {
     "teams": False,
 }
 _USUAL_POINTS = {f"{rank}H": 1 for rank in RANKS} | {"QS": 13}
+_SMALL_GAME = {
+    "pass_count": 0,
+    "first_trick_safe": False,
+    "must_break_hearts": False,
+    "opening_lead": "any",
+    "moon": "off",
+}
 
 
 @dataclass(frozen=True)
 class Preset:
     table_sizes: tuple[int, ...] = (3, 4, 5, 6)
+    players: int = 4
     points: dict[str, int] = field(default_factory=_USUAL_POINTS.copy)
     target: int | None = 100  # None: a match is one round for each player.
     options: dict[str, Any] = field(default_factory=dict)
@@ -52,4 +60,17 @@ PRESETS = {
     "cutthroat": Preset(options={"first_trick_safe": False, "play_off_ties": True}),
     "omnibus": Preset(points=_USUAL_POINTS | {"JD": -10}),
     "partnership": Preset(table_sizes=(4, 6), options={"teams": True}),
+    "tiny": Preset(
+        table_sizes=(3,),
+        players=3,
+        points=_USUAL_POINTS | {"QS": 3},
+        target=None,
+        options=_SMALL_GAME | {"deck": "♣QKA ♥QKA ♠QKA"},
+    ),
+    "mini": Preset(
+        table_sizes=(3, 4),
+        points=_USUAL_POINTS | {"QS": 4},
+        target=None,
+        options=_SMALL_GAME | {"deck": "♣JQKA ♥JQKA ♠JQKA"},
+    ),
 }
