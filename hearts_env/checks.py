@@ -45,3 +45,12 @@ def checked_seed(seed: object) -> int:
     if isinstance(seed, bool) or not isinstance(seed, Integral) or not 0 <= int(seed) < MAX_SEED:
         raise InputError(f"seed must be a whole number from 0 to 2**128 - 1, not {brief(seed)}")
     return int(seed)
+
+
+def check_version(what: object, version: object, newest: int) -> None:
+    """Refuse stored data that a later release wrote. `what` names it, as a path or "this view"."""
+    if whole_number(f"the version of {what}", version, 1, 10**9) > newest:
+        raise InputError(
+            f"{what} has the newer version {version}, and this release reads up to {newest}: "
+            "upgrade hearts-env"
+        )
