@@ -13,7 +13,8 @@ from ..encoding.features_v1 import CARD_WIDTH, TABLE_WIDTH, write_by_card
 from ..encoding.observation import OBSERVATION_SIZE, write_observations
 from ..errors import InputError, brief
 from ..rules.options import Rules
-from .view import SeatView, are_view_rows, row_of
+from .snapshot import are_view_rows, row_of
+from .view import SeatView
 
 Features: TypeAlias = dict[str, Floats]
 
