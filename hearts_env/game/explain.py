@@ -3,10 +3,10 @@
 from ..cards import SUIT_NAMES, card_name, card_names
 from ..core.layout import ANY_CARD
 from ..core.moves import legal_cards
-from .view import SeatView, row_of
+from .snapshot import Snapshot, row_of
 
 
-def why_illegal(view: SeatView, card: int) -> str:
+def why_illegal(view: Snapshot, card: int) -> str:
     """The rule that `card` breaks, from the seat's own view, so that it reveals nothing."""
     name = card_name(card)
     if view.turn is None:

@@ -14,6 +14,7 @@ from ...files.textfile import AnyPath, open_text
 from ...rules.options import Rules
 from ..history import HandRecord, Record
 from .replaying import checked_record, replay
+from .schema import record_from
 
 __all__ = ["iter_records", "load_records", "record_to_json", "replay", "save_records"]
 
@@ -44,7 +45,7 @@ def iter_records(path: AnyPath) -> Iterator[Record]:
     """Like `load_records`, but holds only one game at a time."""
     for number, text in _game_lines(path):
         with _naming_line(path, number):
-            record = _record_from(_parse(text))
+            record = checked_record(record_from(_parse(text)))
         yield record
 
 
@@ -58,7 +59,7 @@ def pick_game(path: AnyPath, wanted: int) -> tuple[Record, int]:
         if games in (1, wanted):  # The first tells a foreign file at once.
             with _naming_line(path, number):
                 game = _parse(text)
-                record = _record_from(game) if games == wanted else None
+                record = checked_record(record_from(game)) if games == wanted else None
     if record is None:
         raise InputError(f"{path} has no game {wanted}: it holds {games or 'none'}")
     return record, games
@@ -136,9 +137,3 @@ def _parse(line: str) -> dict[str, Any]:
     game = parse_line(line, "game")
     check_format(game, "game record", FORMAT, VERSION)
     return game
-
-
-def _record_from(game: dict[str, Any]) -> Record:
-    from .schema import record_from  # Here, since pydantic would slow `import hearts_env`.
-
-    return checked_record(record_from(game))
