@@ -10,8 +10,8 @@
 
 Arguments:
 
-- `variant`: "hearts", "olsen", "spot", "cutthroat", "omnibus" or "partnership".
-- `players`: 3 to 6, as the variant allows; 4 by default.
+- `variant`: "hearts", "olsen", "spot", "cutthroat", "omnibus", "partnership", "tiny" or "mini".
+- `players`: 3 to 6, as the variant allows; 4 by default, and 3 in "tiny".
 - `episode`: a whole "match", or one "hand".
 - `reward`: "relative", "points" or "win", paid when a hand ends.
 - `on_illegal`: "raise" an `IllegalMoveError`, or "penalize" by 1 and play a random legal card.

@@ -4,6 +4,8 @@ import warnings
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from ..checks import one_of
 from ..errors import InputError, RulesError, brief, suggest
 from ..game.game import reward_kind
@@ -11,6 +13,7 @@ from ..game.start import EPISODES, START_OPTIONS
 from ..game.views import ENCODERS
 from ..rules.options import OPTIONS, Rules
 
+NO_TABLES = np.zeros(0, np.int64)
 ILLEGAL_MOVE_REWARD = -1.0
 RESET_FIRST = "call reset() first: no game is in progress"
 
@@ -18,6 +21,7 @@ _ARGUMENTS = ("episode", "reward", "on_illegal", "observation", "render_mode", "
 _ONLY_FOR = {
     "opponents": "Gymnasium: in PettingZoo you play every seat",
     "seat": "Gymnasium: in PettingZoo you play every seat",
+    "autoreset_mode": "gymnasium.make_vec: with its other modes, put it in vector_kwargs",
     "info_mask": "PettingZoo: in Gymnasium the info always has the mask",
 }
 
@@ -56,7 +60,7 @@ class Settings:
 
 
 def start_options(options: Mapping[str, Any] | None, *also_known: str) -> dict[str, Any]:
-    """The `reset` options that set up the first hand. Wrappers add their own, so others warn."""
+    """The `reset` options that set up the first hand."""
     if options is None:
         return {}
     if not isinstance(options, Mapping):
@@ -64,8 +68,7 @@ def start_options(options: Mapping[str, Any] | None, *also_known: str) -> dict[s
     known = (*START_OPTIONS, *also_known)
     for key in options:
         if key not in known and key != "options":  # PettingZoo's own tests pass that key.
-            message = f"{brief(key)} is no reset option, and is ignored: {suggest(key, known)}"
-            warnings.warn(message, stacklevel=3)
+            raise InputError(f"{brief(key)} is no reset option: {suggest(key, known)}")
     return {key: options[key] for key in START_OPTIONS if key in options}
 
 

@@ -6,20 +6,21 @@ from typing import Any
 
 import numpy as np
 from gymnasium import Space
+from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
-from ..checks import checked_seed, whole_number
+from ..checks import checked_seed, one_of, whole_number
 from ..core.layout import Ints
 from ..errors import InputError, brief
 from ..game.tables import checked_cards
-from ..game.views import Views
+from ..game.views import Views, row_at
 from ..rules.options import Rules
 from . import spaces
 from .driver import Driver, Opponents, Results
 from .rendering import RENDER_METADATA, Renderer
-from .settings import Settings, rules_of, start_options
+from .settings import NO_TABLES, Settings, rules_of, start_options
 
 MAX_ENVS = 100_000
 
@@ -27,13 +28,12 @@ MAX_ENVS = 100_000
 class HeartsVectorEnv(VectorEnv):
     """Make it with `gymnasium.make_vec`, which takes the arguments of the single environment.
 
-    A finished table is dealt again on its next step, which ignores its action. With the same
-    seed, table 0 plays the games that the single environment does. With a list of seeds, each
-    table plays the games that the single environment does with its seed.
+    `autoreset_mode` is any of Gymnasium's. With the same seed, table 0 plays the games that the
+    single environment does. With a list of seeds, each table plays the games that the single
+    environment does with its seed.
     """
 
-    autoreset_mode = AutoresetMode.NEXT_STEP
-    metadata = {"autoreset_mode": autoreset_mode, **RENDER_METADATA}  # noqa: RUF012
+    metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP, **RENDER_METADATA}  # noqa: RUF012
 
     def __init__(
         self,
@@ -47,6 +47,7 @@ class HeartsVectorEnv(VectorEnv):
         reward: str = "relative",
         on_illegal: str = "penalize",
         observation: str = "flat",
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         max_episode_steps: int | None = None,
         render_mode: str | None = None,
         render_seat: int | str | None = None,
@@ -56,6 +57,8 @@ class HeartsVectorEnv(VectorEnv):
         rules = rules_of(variant, players, rule_options)
         settings = Settings(rules, episode, reward, on_illegal, observation)
         self._renderer = Renderer(render_mode, render_seat, rules.players)
+        self.autoreset_mode = _checked_mode(autoreset_mode)
+        self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
         self._step_limit = None
         if max_episode_steps not in (None, -1):  # Gymnasium's two ways to say that there is none.
             self._step_limit = whole_number("max_episode_steps", max_episode_steps, 1, 2**62)
@@ -112,6 +115,8 @@ class HeartsVectorEnv(VectorEnv):
         over = self._driver.tables.over
         if self._step_limit:
             over |= self._steps >= self._step_limit
+        if self.autoreset_mode is AutoresetMode.DISABLED and over.any():
+            raise ResetNeeded(f"table {over.argmax()} has finished: reset it with reset_mask")
         playing = np.flatnonzero(~over)
         cards = checked_cards(actions, self.num_envs, playing)
         results = self._driver.step(playing, cards, restart=np.flatnonzero(over))
@@ -119,12 +124,30 @@ class HeartsVectorEnv(VectorEnv):
             self._steps = np.where(over, 0, self._steps + 1)
             *_, truncated, _ = results
             truncated |= self._steps >= self._step_limit
+        if self.autoreset_mode is AutoresetMode.SAME_STEP:
+            results = self._dealt_again(results)
         return self._published(results)
+
+    def _dealt_again(self, results: Results) -> Results:
+        """Finished tables show their next game, and their last one goes into the infos."""
+        last_seen, rewards, terminated, truncated, last_infos = results
+        ended = terminated | truncated
+        if not len(which := np.flatnonzero(ended)):
+            return results
+        observations, *_, infos = self._driver.step(NO_TABLES, NO_TABLES, restart=which)
+        self._steps[which] = 0
+        infos["illegal"] = last_infos["illegal"] & ~ended
+        final_obs = np.full(self.num_envs, None)
+        for table in which.tolist():
+            final_obs[table] = row_at(last_seen, table)
+        for rows in last_infos.values():
+            rows[~ended] = 0
+        final = _marked({"final_obs": final_obs, "final_info": _marked(last_infos, ended)}, ended)
+        return observations, rewards, terminated, truncated, infos | final
 
     def _published(self, results: Results) -> Results:
         infos = results[-1]
-        # Gymnasium's convention: `_key` says which tables have `key`.
-        infos.update({f"_{key}": np.ones(self.num_envs, bool) for key in infos})
+        infos.update(_marked(infos, np.ones(self.num_envs, bool)))
         if self.render_mode == "human":
             self.render()
         return results
@@ -144,3 +167,16 @@ class HeartsVectorEnv(VectorEnv):
     def close_extras(self, **kwargs: Any) -> None:
         if hasattr(self, "_driver"):  # Gymnasium also closes one whose arguments were refused.
             self._driver.close()
+
+
+def _checked_mode(mode: AutoresetMode | str) -> AutoresetMode:
+    """A mode, its name or its value."""
+    if isinstance(mode, AutoresetMode):
+        return mode
+    modes = {word.lower(): each for each in AutoresetMode for word in (each.name, each.value)}
+    return modes[one_of("autoreset_mode", mode, modes)]
+
+
+def _marked(infos: dict[str, Any], tables: NDArray[np.bool_]) -> dict[str, Any]:
+    """Gymnasium's convention: `_key` says which tables have `key`."""
+    return {f"_{key}": tables.copy() for key in infos if key[0] != "_"} | infos

@@ -22,7 +22,7 @@ from ..core.scoring import score_hand
 from ..core.stepping import ILLEGAL, see_seats, try_move
 from ..errors import InputError, brief
 from ..files.jsonlines import check_format
-from ..rules.options import MAX_SEATS
+from ..rules.options import MAX_SEATS, why_absent
 from .documents import Document, PerSeat, RuleOptions, Whole, typed_cards, validated
 from .explain import why_illegal
 from .game import ONLY_TABLE
@@ -174,7 +174,7 @@ class _Position:
         if len(dealt) != rules.hand_size:
             raise InputError(f"a dealt hand has {rules.hand_size} cards, not {len(dealt)}")
         for card in sorted({*dealt, *received, *self.cards} & {*rules.removed}):
-            raise InputError(f"{card_name(card)} is removed with {rules.players} players")
+            raise InputError(f"{card_name(card)} is {why_absent(rules)}")
         if not count and (passed or received):
             raise InputError("this hand has no pass, so no cards are passed or received")
         if len(passed) > count or (len(passed) < count and (received or self.cards)):

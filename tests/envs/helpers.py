@@ -33,7 +33,7 @@ def plain(value):
     """Nested results as values that `==` compares."""
     if isinstance(value, dict):
         return {key: plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
+    if isinstance(value, list | tuple) or getattr(value, "dtype", None) == "O":
         return [plain(item) for item in value]
     if isinstance(value, np.ndarray):
         return str(value.dtype), value.shape, value.tobytes()

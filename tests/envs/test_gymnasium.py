@@ -4,6 +4,7 @@ import gymnasium
 import numpy as np
 import pytest
 from gymnasium.error import ResetNeeded
+from gymnasium.vector import AutoresetMode
 
 from hearts_env import (
     AgentError,
@@ -233,6 +234,7 @@ def test_any_integer_array_serves(dtype):
         ({"oponents": "random"}, "did you mean 'opponents'"),
         ({"on_illegal": "ignore"}, "on_illegal"),
         ({"observation": "feature"}, "did you mean 'features'"),
+        ({"autoreset_mode": "same step"}, "did you mean 'same_?step'"),
         ({"max_episode_steps": 0}, "max_episode_steps"),
         ({"info_mask": False}, "is for PettingZoo"),
         ({"render_mode": "gif"}, "render_mode"),
@@ -302,6 +304,38 @@ def test_max_episode_steps_cuts_episodes_as_gymnasiums_wrapper_does(limit):
         assert plain(results[:4]) == plain(looped.step(actions)[:4])
         cuts += results[3].sum()
     assert (cuts > 0) == (limit in (5, 13))
+
+
+@ignores_masks
+@pytest.mark.parametrize(("observation", "limit"), [("flat", -1), ("features", 14)])
+@pytest.mark.parametrize("mode", AutoresetMode)
+def test_each_autoreset_mode_does_what_gymnasiums_own_loop_does(mode, observation, limit):
+    arguments = {"episode": "hand", "observation": observation, "max_episode_steps": limit}
+    native = vector(4, autoreset_mode=mode.value, **arguments)
+    looped = vector(
+        4, vectorization_mode="sync", vector_kwargs={"autoreset_mode": mode}, **arguments
+    )
+    assert native.metadata["autoreset_mode"] is mode
+    assert plain(native.reset(seed=[1, 2, 3, 4])) == plain(looped.reset(seed=[1, 2, 3, 4]))
+    for envs in (native, looped):  # So that the tables do not all finish together.
+        envs.step(np.zeros(4, int))
+        envs.reset(options={"reset_mask": np.array([True, False, True, False])})
+    uneven = 0
+    for _ in range(36):
+        actions = native.action_masks().argmax(axis=1)
+        actions[1:3] = 0  # Mostly illegal.
+        results = native.step(actions)
+        assert plain(results) == plain(looped.step(actions))
+        ended = results[2] | results[3]
+        uneven += 0 < ended.sum() < 4
+        if mode is AutoresetMode.DISABLED and ended.any():
+            with pytest.raises(ResetNeeded, match=f"table {ended.argmax()} has finished"):
+                native.step(actions)
+            again = [
+                plain(envs.reset(options={"reset_mask": ended})[0]) for envs in (native, looped)
+            ]
+            assert again[0] == again[1]
+    assert uneven
 
 
 @pytest.mark.parametrize("name", ["Hearts-v0", "Olsen-v0"])

@@ -15,7 +15,7 @@ from hearts_env import (
     replay,
 )
 
-from .helpers import MOON, SUITS_DEAL, advance, plain, play_out
+from .helpers import MAKERS, MOON, SUITS_DEAL, advance, plain, play_out
 
 
 @pytest.mark.parametrize(
@@ -43,9 +43,13 @@ def test_reset_options_set_up_the_first_hand():
     assert env.view("player_2").scores == (0, 0, 0, 0)
 
 
-def test_an_unknown_reset_option_warns_with_the_nearest():
-    with pytest.warns(UserWarning, match="did you mean 'scores'"):
-        hearts_v0.env().reset(options={"score": [0] * 4})
+@pytest.mark.parametrize("kind", MAKERS)
+def test_an_unknown_reset_option_is_refused_and_changes_nothing(kind):
+    env, twin = MAKERS[kind](), MAKERS[kind]()
+    env.reset(seed=0), twin.reset(seed=0)
+    with pytest.raises(InputError, match="did you mean 'pass_offset'"):
+        env.reset(seed=1, options={"pass_ofset": 0})
+    assert advance(env, 5) == advance(twin, 5)
 
 
 def test_every_agents_observation_and_info_are_current():
