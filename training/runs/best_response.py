@@ -2,21 +2,25 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
 from hearts_env import Rules
-from hearts_env.agents.names import Entrant, resolve, split_options
+from hearts_env.agents.names import AgentSpec, Entrant, resolve, split_options
 from hearts_env.checks import whole_number
 from hearts_env.errors import InputError
 from hearts_env.files.textfile import AnyPath
 
 from ..config import Config, ConfigSource, Overrides, load_config
-from ..config.schema import Monitor, Opponents
-from ..errors import needing_packages, note
+from ..config.loading import override_keys
+from ..errors import needing_packages
 from ..evaluation import Evaluation, evaluate
+from ..evaluation.duel import sha256
 from ..evaluation.games import GameChoice
 from ..evaluation.request import Effort, cautions, make_schedule
+from ..exact import Exploitability, GameTree
 from ..policy.agent import CheckpointAgent
 from ..policy.lookahead import MAX_DEALS
 from ..run_folder import unused_name
@@ -29,25 +33,40 @@ _LOWER_BOUND = (
 
 @dataclass(frozen=True)
 class Exploitation:
-    """`evaluation` has the response in one seat, or team, and the frozen agent in all the rest."""
+    """`evaluation` has the response in one seat, or team, and the frozen agent in all the rest.
+
+    `untrained` is the same for the response's `init`, on the same deals. It never takes the
+    response's place, since the better of two figures would be too high on average.
+    """
 
     run: Path | None  # None for a response that looks ahead.
     hands: int  # What the response was trained for.
     init: str | None  # And what it started from.
     evaluation: Evaluation
     lookahead: int | None = None
+    untrained: Evaluation | None = None
+
+    @property
+    def margin(self) -> float:
+        return self.evaluation.margin
 
     def to_dict(self) -> dict[str, Any]:
-        response = {"run": self.run and str(self.run), "hands": self.hands, "init": self.init}
-        thinking = {"lookahead": self.lookahead} if self.lookahead else {}
-        return self.evaluation.to_dict() | {"response": response | thinking}
+        response: dict[str, Any] = {"run": self.run and str(self.run)}
+        response |= {"hands": self.hands, "init": self.init}
+        if self.lookahead:
+            response["lookahead"] = self.lookahead
+        if self.untrained:
+            figures = self.untrained.to_dict()
+            response["untrained"] = {key: figures[key] for key in ("margin", "low", "high")}
+        return self.evaluation.to_dict() | {"response": response}
 
 
 def exploit(
-    agent: AnyPath,
+    agent: AgentSpec,
     overrides: Overrides = (),
     *,
     config: ConfigSource = "exploit",
+    exact: bool = False,
     lookahead: int | None = None,
     rules: Rules | str | None = None,
     variant: str | None = None,
@@ -59,70 +78,90 @@ def exploit(
     allow: Collection[str] = (),
     workers: int = 1,
     progress: bool = False,
-) -> Exploitation:
+) -> Exploitation | Exploitability:
     """Train a best response to the agent of this name, and judge it on deals that it never saw.
 
     `config` and `overrides` set the training, as for `train`. With `lookahead`, nothing is trained:
     the response tries its cards on that many guessed deals, with the agent's own network in every
-    seat. The rest is as for `evaluate`.
+    seat. With `exact`, the true best response is worked out over the whole of a small game. The
+    rest is as for `evaluate`.
     """
+    method = "exact" if exact else None if lookahead is None else "lookahead"
+    if method and (overrides or config != "exploit" or out is not None):
+        raise InputError(f"{method} trains nothing, so give it no config, key=value or out")
+    choice, effort = GameChoice(rules, variant, players, options), Effort(workers, progress)
+    if exact:
+        if (lookahead, deals, workers) != (None, None, 1):
+            raise InputError(
+                "exact walks every deal in one process, so give it no lookahead, deals or workers"
+            )
+        return _exactly(resolve(agent, allow), choice, effort)
     if not isinstance(agent, str | Path):
         raise InputError("exploit takes an agent's name, such as module:name, to note in its run")
-    if lookahead is not None and (overrides or config != "exploit" or out is not None):
-        raise InputError("lookahead trains nothing, so give it no config, key=value or out")
-    settings = load_config(config, overrides) if lookahead is None else Config()
+    settings = Config() if method else load_config(config, overrides)
     allowed = settings.allowing(allow)
     target = resolve(agent, allowed)
-    if settings.model_fields_set & {"game", "games"} and rules is None and variant is None:
-        rules = settings.rules[0]
-    elif settings.model_fields_set & {"game", "games"}:
-        note("The config's game is not used, since the game is given beside it.")
-    game = GameChoice(rules, variant, players, options).rules_for([target])
+    game = _game(settings, choice, target)
     make_schedule(game, deals, None, 1, seed)  # Refuse a bad request before the training.
-    Effort(workers)
-    if lookahead is None:
-        with needing_packages():
-            from .trainer import train
-        out = unused_name("exploit") if out is None else out
-        run = train(
-            settings, _aimed(settings, target, game), out=out, allow=allow, progress=progress
-        )
-        response = resolve(run, allowed)
-        hands, init = response.agent.hands, settings.init
-    else:
-        lookahead = whole_number("lookahead", lookahead, 1, MAX_DEALS)
-        response = resolve(_looking_ahead(target, lookahead), allowed)
-        run, hands, init = None, 0, target.name
-    found = evaluate(
-        response,
-        target,
-        rules=game,
-        deals=deals,
-        seats=1,
-        seed=seed,
-        workers=workers,
-        progress=progress,
+    judge = partial(
+        evaluate, rules=game, deals=deals, seats=1, seed=seed, workers=workers, progress=progress
     )
-    found = replace(found, notes=(*cautions([target], game), _LOWER_BOUND))
-    return Exploitation(run, hands, init, found, lookahead)
+    notes = (*cautions([target], game), _LOWER_BOUND)
+    if lookahead is not None:
+        lookahead = whole_number("lookahead", lookahead, 1, MAX_DEALS)
+        found = judge(resolve(_looking_ahead(target, lookahead), allowed), target)
+        return Exploitation(None, 0, target.name, replace(found, notes=notes), lookahead)
+
+    aimed = _aimed(settings, override_keys(overrides), target, game)
+    with needing_packages():
+        from .trainer import train
+    run = train(aimed, out=out or unused_name("exploit"), allow=allow, progress=progress)
+    response = resolve(run, allowed)
+    found = replace(judge(response, target), notes=notes)
+    untrained = judge(resolve(settings.init, allowed), target) if settings.init else None
+    return Exploitation(run, response.agent.hands, settings.init, found, untrained=untrained)
 
 
-def _aimed(settings: Config, target: Entrant, game: Rules) -> dict[str, Any]:
-    """The overrides that put the target in every other seat."""
-    unused = {
-        "games": len(settings.rules) > 1,
-        "opponents": settings.opponents != Opponents(),
-        "monitor.against": settings.monitor.against != Monitor().against,
-        "monitor.seats": settings.monitor.seats not in (None, 1),
-    }
-    if keys := [key for key in unused if unused[key]]:
-        note(f"exploit plays one game against one agent, so it sets {' and '.join(keys)} itself.")
-    return {
-        "game": game.to_dict(),
+def _exactly(target: Entrant, choice: GameChoice, effort: Effort) -> Exploitability:
+    tree = GameTree(choice.rules_for([target]))
+    with effort.progress_bar(1) as advance:
+        margins = tuple(tree.exploitability(target, advance).tolist())
+    notes = tuple(cautions([target], tree.rules))
+    return Exploitability(target.name, sha256(target), tree.rules, tree.deals, margins, notes)
+
+
+def _game(settings: Config, choice: GameChoice, target: Entrant) -> Rules:
+    if not settings.model_fields_set & {"game", "games"}:
+        return choice.rules_for([target])
+    if choice.rules is None and choice.variant is None:
+        return choice.on_top_of(settings.rules[0])
+    if (game := choice.rules_for([target])) != settings.rules[0]:
+        raise InputError(
+            f"the config's game is {settings.rules[0]}, and {game} is given beside it: give one"
+        )
+    return game
+
+
+def _aimed(settings: Config, typed: list[str], target: Entrant, game: Rules) -> Config:
+    """The config with the target in every other seat. It may not ask for anything else."""
+    aims = {
         "opponents": {"current": 0, "agents": [target.name]},
         "monitor.against": target.name,
         "monitor.seats": 1,
     }
+    aimed = load_config(settings, aims | {"game": game.to_dict()})
+    refused = ["games"] * (len(settings.rules) > 1)
+    for key in aims:
+        asked, usual, needed = map(attrgetter(key), (settings, Config(), aimed))
+        is_typed = any(f"{word}.".startswith(f"{key}.") for word in typed)
+        if asked != needed and (asked != usual or is_typed):
+            refused.append(key)
+    if refused:
+        raise InputError(
+            f"exploit plays one game against one agent, so it sets {' and '.join(refused)} itself: "
+            "leave that out"
+        )
+    return aimed
 
 
 def _looking_ahead(target: Entrant, deals: int) -> str:
