@@ -13,7 +13,7 @@ from ..errors import AgentError
 from ..game.tables import Tables, checked_cards
 from ..game.views import Views
 from .base import choose_unchecked
-from .player import Entrant, Player, blaming, legal_choice
+from .entrant import Entrant, Seat, blaming, legal_choice
 
 
 class Lineup:
@@ -26,7 +26,8 @@ class Lineup:
         self.tables, self.entrants, self.seating = tables, tuple(entrants), seating
         self.seconds = [0.0] * len(entrants)
         self.moves = [0] * len(entrants)
-        self._players: dict[tuple[int, int], Player] = {}
+        self.reply_counts = np.zeros((len(entrants), 2), np.int64)  # As `Entrant` has them.
+        self._players: dict[tuple[int, int], Seat] = {}
 
     def begin(self, which: Ints) -> None:
         """Tell the agents of these tables that a game has started."""
@@ -53,7 +54,7 @@ class Lineup:
         if (table, seat) in self._players:
             self._players.pop((table, seat)).close()
         with self._recording(table):
-            self._players[table, seat] = Player(entrant, seed)
+            self._players[table, seat] = Seat(entrant, seed)
 
     def _move(self, index: int) -> bool:
         """Make one move wherever this entrant is to act; False if that is nowhere."""
@@ -66,12 +67,14 @@ class Lineup:
         """This entrant's legal card for each of these tables, with no move made."""
         entrant, tables = self.entrants[index], self.tables
         views, began = tables.views(which), time.perf_counter()
-        if not entrant.outside:
+        if not entrant.users_code:
             cards = choose_unchecked(entrant.agent, views, move_seeds(tables.rows, which))
-        elif entrant.batched:
-            cards = self._ask_together(entrant, which, views)
         else:
-            cards = self._ask_each(entrant, which, views)
+            before = entrant.reply_counts
+            cards = (self._ask_together if entrant.batched else self._ask_each)(
+                entrant, which, views
+            )
+            self.reply_counts[index] += np.subtract(entrant.reply_counts, before)
         self.seconds[index] += time.perf_counter() - began
         self.moves[index] += len(which)
         for position in tables.illegal(which, cards)[:1].tolist():
@@ -93,7 +96,7 @@ class Lineup:
 
     def _ask_each(self, entrant: Entrant, which: Ints, views: Views) -> Ints:
         cards = np.empty(len(which), np.int64)
-        shared = None if entrant.make else Player(entrant)
+        shared = None if entrant.make else Seat(entrant)
         for position, (table, view) in enumerate(zip(which.tolist(), views, strict=True)):
             try:
                 cards[position] = (shared or self._players[table, view.seat]).act(view)

@@ -16,8 +16,8 @@ from ..errors import AgentError, InputError, brief, suggest
 from .base import Agent
 from .bots.command import RUNNERS, CommandAgent, naming_hint
 from .builtin import HeuristicAgent, RandomAgent, SearchAgent
+from .entrant import Entrant, blaming, lease_of
 from .imports import import_with_folder, load_plugin, split_reference
-from .player import Entrant, blaming, lease_of
 
 AgentSpec: TypeAlias = "str | os.PathLike[str] | Agent | Callable[[], Agent] | Entrant"
 
@@ -63,7 +63,7 @@ def resolve(spec: AgentSpec, allow: Collection[str] = ()) -> Entrant:
         with allowing(allow):
             return _resolve_name(spec if isinstance(spec, str) else path_name(spec))
     if isinstance(spec, Agent) and not isinstance(spec, type):
-        return Entrant(getattr(spec, "name", type(spec).__name__), spec, outside=True)
+        return Entrant(getattr(spec, "name", type(spec).__name__), spec, users_code=True)
     if callable(spec):
         return _from_factory(getattr(spec, "__name__", "agent"), spec, {})
     raise InputError(f"{brief(spec)} is no agent: give a name, or an object with act(view)")
@@ -121,7 +121,7 @@ def split_options(text: str) -> tuple[str, dict[str, Any]]:
 def command_entrant(text: str, *limits: float) -> Entrant:
     """`exec:COMMAND`. `limits` are the seconds for a move and to start, unless the name says."""
     bot = CommandAgent(text, *limits)
-    return Entrant(bot.name, bot, outside=True, lease=lease_of(bot))
+    return Entrant(bot.name, bot, users_code=True, lease=lease_of(bot))
 
 
 def _resolve_name(text: str) -> Entrant:
@@ -192,4 +192,4 @@ def _from_factory(name: str, factory: Any, options: dict[str, Any]) -> Entrant:
     if not isinstance(agent, Agent):
         raise InputError(f"{name} made {brief(agent)}, which has no act(view) method")
     shared = getattr(agent, "stateless", False)
-    return Entrant(name, agent, None if shared else make, outside=True, lease=lease_of(agent))
+    return Entrant(name, agent, None if shared else make, users_code=True, lease=lease_of(agent))

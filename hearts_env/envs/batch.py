@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ..agents.entrant import Entrant
 from ..agents.lineup import Lineup
 from ..agents.names import AgentSpec, resolve
-from ..agents.player import Entrant
 from ..checks import checked_seed, one_of, whole_number
 from ..core.chance import root_key
 from ..core.layout import TABLE, Floats, Ints

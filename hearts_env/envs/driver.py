@@ -84,12 +84,21 @@ class Driver:
         self._play_opponents()
         return self._results(_NO_TABLES)
 
-    def step(self, which: Ints, cards: Ints, restart: Ints = _NO_TABLES) -> Results:
-        """Play `cards`, each from 0 to 51, at the tables `which`; deal anew at `restart`."""
+    def step(
+        self,
+        which: Ints,
+        cards: Ints,
+        restart: Ints = _NO_TABLES,
+        reasons: Mapping[int, str] | None = None,
+    ) -> Results:
+        """Play `cards`, each from 0 to 51, at the tables `which`; deal anew at `restart`.
+
+        `reasons` may say, by table, what is wrong with an illegal card.
+        """
         offenders = wrong = self.tables.illegal(which, cards)
         if len(wrong):
             offenders = which[wrong]
-            self._object(int(offenders[0]), int(cards[wrong[0]]))
+            self._object(int(offenders[0]), int(cards[wrong[0]]), reasons)
             cards = cards.copy()
             cards[wrong] = stand_in_cards(self.tables.rows, offenders)
         self._ready = False  # It stays so if an opponent fails, and leaves a table in mid-trick.
@@ -99,14 +108,14 @@ class Driver:
         self._play_opponents()
         return self._results(offenders)
 
-    def _object(self, table: int, card: int) -> None:
+    def _object(self, table: int, card: int, reasons: Mapping[int, str] | None) -> None:
         if self.settings.penalize and self._warned:
             return
-        reason = why_illegal(self.view(table), card)
+        reason = (reasons or {}).get(table) or why_illegal(self.view(table), card)
         reason = f"table {table}: {reason}" if len(self.tables) > 1 else reason
         if not self.settings.penalize:
             raise IllegalMoveError(reason)
-        warn_of_penalty(reason, stacklevel=5)
+        warn_of_penalty(reason, stacklevel=5 if reasons is None else 6)
         self._warned = True
 
     def _start(self, which: Ints, start: Start) -> None:

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from hearts_env import Game, load_agent
+from hearts_env.agents.entrant import Seat
 from hearts_env.agents.names import names_code, names_path, path_name, resolve
-from hearts_env.agents.player import Player
 
 VIEW = Game(seed=0).view()
 AGENT = """
@@ -93,7 +93,7 @@ def write(folder, number, way="at the top"):
 
 
 def index_played(entrant):
-    return VIEW.legal.index(Player(entrant, 0).act(VIEW))
+    return VIEW.legal.index(Seat(entrant, 0).act(VIEW))
 
 
 @pytest.mark.parametrize("way", WAYS)

@@ -28,6 +28,15 @@ class Highest:
         return view.legal[-1]
 
 
+class Mumbler:
+    stateless, asked_moves, invalid_moves = True, 100, 100
+
+    def act(self, view):
+        self.asked_moves += 1
+        self.invalid_moves += view.passing
+        return view.legal[0]
+
+
 class Dice:
     def reset(self, seed):
         self.random = random.Random(seed)

@@ -94,6 +94,11 @@ def test_a_failing_agent_gives_status_3_the_seed_the_line_and_a_record(hearts, t
         ("eval random --seed -1", "seed must be"),
         ("rank random heuristic --json --csv", "not both"),
         ("rank random --against random --against heuristic", "one --against"),
+        ("rank random search --against random heuristic", "one --against"),
+        ("report run --against random heuristic", "one --against"),
+        ("eval --against random heuristic search", "name the agents first"),
+        ("eval random --variant olsen --variant spot", "--variant is given twice"),
+        ("train quick --out a --out=b", "--out is given twice"),
     ],
 )
 def test_a_mistake_gives_status_2_and_its_cause(command, message, hearts):
@@ -110,6 +115,10 @@ def test_a_mistake_gives_status_2_and_its_cause(command, message, hearts):
         ("first-trick-safe=No", {"first_trick_safe": False}),
         ("target=5e1", {"target": 50}),
         ("no_trick_bonus=−5", {"no_trick_bonus": -5}),
+        (
+            "deck=[2C,3C,4C,AC,2H,3H,4H,5H,6H,2S,QS,KS]",
+            {"deck": "2C 3C 4C AC 2H 3H 4H 5H 6H 2S QS KS"},
+        ),
         ("pass_cycle=1,3", {"pass_cycle": [1, 3]}),
         ("pass_cycle=[1, 0]", {"pass_cycle": [1, 0]}),
         ("card_points=jd:-10,10h=2", {"card_points": {"JD": -10, "TH": 2}}),

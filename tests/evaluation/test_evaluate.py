@@ -268,7 +268,8 @@ def test_the_game_is_the_checkpoints_own_unless_another_is_asked_for():
 
 def test_a_failure_carries_the_name_the_seed_and_the_whole_game_and_spares_the_file(tmp_path):
     kept = tmp_path / "games.jsonl"
-    kept.write_text("earlier games")
+    evaluate("random", deals=1, save=kept)
+    earlier = kept.read_text()
     for save in (None, kept):
         with pytest.raises(AgentError, match=r"RaisesInSecondHand raised .*a bug") as failure:
             evaluate(bots.RaisesInSecondHand, matches=2, seed=77, save=save)
@@ -276,7 +277,7 @@ def test_a_failure_carries_the_name_the_seed_and_the_whole_game_and_spares_the_f
         *_, position = replay(failure.value.record)
         assert len(position.history) == 1
         assert failure.value.record.names[position.turn] == "RaisesInSecondHand"
-    assert kept.read_text() == "earlier games"
+    assert kept.read_text() == earlier
 
 
 @pytest.mark.parametrize(

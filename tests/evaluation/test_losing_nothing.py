@@ -26,7 +26,7 @@ def test_an_agent_that_changes_folder_does_not_move_the_saved_games(agent, tmp_p
 
 
 @pytest.mark.parametrize("name", ["latest.safetensors", "config.yaml", "best", "link", "bots.py"])
-def test_games_are_never_saved_over_a_checkpoint_a_run_or_code(name, tiny_run, tmp_path):
+def test_games_replace_another_kind_of_file_only_by_force(name, tiny_run, tmp_path):
     run = shutil.copytree(tiny_run, tmp_path / "run")
     shutil.copy(run / "latest.safetensors", run / "best")
     shutil.copy(bots.__file__, run)
@@ -36,6 +36,9 @@ def test_games_are_never_saved_over_a_checkpoint_a_run_or_code(name, tiny_run, t
     with pytest.raises(InputError, match="save the games in another file"):
         evaluate("random", deals=1, save=run / name)
     assert (run / name).read_bytes() == before
+    for deals, force in ((1, True), (2, False)):
+        evaluate("random", deals=deals, save=run / name, force=force)
+        assert len(load_records(run / name)) == 6 * deals
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no SIGTERM to catch")
@@ -56,7 +59,7 @@ def test_a_name_that_the_output_cannot_encode_loses_nothing(words, tmp_path):
 def test_a_ranking_goes_on_when_a_live_run_prunes_a_checkpoint(tiny_run, tmp_path, monkeypatch):
     run = shutil.copytree(tiny_run, tmp_path / "run")
     kept, load = sorted((run / "checkpoints").iterdir()), entries.resolve
-    monkeypatch.setattr(entries, "resolve", lambda spec: kept[1].unlink(True) or load(spec))
+    monkeypatch.setattr(entries, "resolve", lambda *spec: kept[1].unlink(True) or load(*spec))
     assert len(rank(run, "random", deals=1).standings) == len(kept) - 1
     with pytest.raises(InputError, match="is no agent name"):
         rank([str(kept[0]), str(kept[1])], deals=1)

@@ -1,10 +1,12 @@
 import csv
 import io
+import json
 import multiprocessing
 import sys
 
 import pytest
 from filelock import FileLock
+from scipy.stats import ttest_rel
 
 from hearts_env import AgentError, InputError
 from training.evaluation import evaluate, rank
@@ -32,6 +34,31 @@ def test_against_scores_everyone_on_the_same_deals():
     ]
     assert ranking.standings[2].style == alone.style
     assert {pair.against for pair in ranking.pairs} == {"heuristic-v0"}
+
+
+def test_two_agents_are_compared_by_their_differences_on_the_same_deals(hearts):
+    command = ("rank", "random", "heuristic", "heuristic", "--against", "random", "--deals", 30)
+    same, found, _ = json.loads(hearts(*command, "--json").out)["differences"]
+    ours, theirs = (evaluate(name, "random", deals=30).margins for name in ("heuristic", "random"))
+    low, high = ttest_rel(ours, theirs).confidence_interval()
+    figures = {"difference": (ours - theirs).mean(), "low": low, "high": high}
+    names = {"agent": "heuristic-v0", "other": "random", "verdict": "better"}
+    assert found == pytest.approx(figures | names)
+    assert (same["difference"], same["verdict"]) == (0, "cannot tell")
+    assert f"{low:+.2f} to {high:+.2f}   better" in hearts(*command).out
+
+
+def test_invalid_answers_are_counted_over_the_games_played(hearts):
+    # It counts a pass as invalid, and 3 of a seat's 16 moves are passes.
+    mumbler, rule = bots.named("Mumbler"), ("--rule", "pass_cycle=1")
+    for workers in (1, 2):
+        result = evaluate(mumbler, deals=9, options={"pass_cycle": [1]}, workers=workers).to_dict()
+        assert result["style"]["invalid_rate"] == 3 / 16
+        assert "invalid_rate" not in result["opponent_style"]
+    for command in (["eval"], ["rank", "random"]):
+        assert "18.8%" in hearts(*command, mumbler, "--deals", 1, *rule).out
+        assert "Invalid" not in hearts(*command, "random", "--deals", 1).out
+    assert "0.1875" in hearts("rank", "random", mumbler, "--deals", 1, *rule, "--csv").out
 
 
 def test_names_stay_text_in_a_spreadsheet():

@@ -71,19 +71,19 @@ def test_a_run_on_both_sides_is_pointed_out(tiny_run):
 
 
 @pytest.mark.parametrize(
-    ("words", "strays"),
+    ("words", "agents", "opponents"),
     [
-        ("random heuristic --against random search random", "search, random"),
-        ("random --against=heuristic --seed 1 search", "search"),
-        ("random heuristic --against random --against heuristic", None),
-        ("--against random heuristic random", None),
+        ("random heuristic --against random search random", 2, 3),
+        ("random --against=heuristic search --seed 1", 1, 2),
+        ("random --against heuristic --json search", 2, 1),
+        ("random heuristic --against random --against heuristic", 2, 2),
+        ("--against random heuristic", 1, 1),
+        ("--against random search --seed 1 heuristic", 1, 2),
     ],
 )
-def test_agents_on_both_sides_of_against_get_a_warning(words, strays, hearts):
-    done = hearts("eval", *words.split(), "--deals", 1)
-    assert done.status == 0
-    for stream in (done.out, done.err):
-        assert f"are not opponents: {strays}." in stream if strays else "both sides" not in stream
+def test_the_names_after_against_are_all_opponents(words, agents, opponents, hearts):
+    result = json.loads(hearts("eval", *words.split(), "--deals", 1, "--json").out)
+    assert (len(result["agents"]), len(result["opponents"])) == (agents, opponents)
 
 
 def test_quoted_patterns_are_expanded(hearts, tiny_run, tmp_path):

@@ -12,6 +12,7 @@ from typing import NoReturn
 import typer
 
 from ..errors import Interrupted, MissingPackageError, TrainingError, needing_packages
+from .parsing import LiteralCommand
 
 _COMMANDS = (
     "train",
@@ -38,7 +39,8 @@ def build_app() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     for name in _COMMANDS:
-        app.command(name)(_reporting_stops(import_module(f".{name}", __name__).command))
+        command = import_module(f".{name}", __name__).command
+        app.command(name, cls=LiteralCommand)(_reporting_stops(command))
     return app
 
 
@@ -49,7 +51,7 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         with needing_packages():
-            build_app()(prog_name="hearts")
+            build_app()(prog_name="hearts", windows_expand_args=False)
     except Exception as error:
         from hearts_env.errors import AgentError, InputError
 

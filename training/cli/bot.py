@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from . import options
-from .outside import hosting_agents
+from .hosting import hosting_agents
 
 
 def command(

@@ -1,16 +1,13 @@
 """`hearts eval`."""
 
 import json
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from . import options
-from .outside import hosting_agents
-
-_SEVERAL = 'For several opponents, repeat --against or quote a pattern: --against "runs/b*".'
+from .hosting import hosting_agents
 
 
 def command(
@@ -24,8 +21,8 @@ def command(
     against: Annotated[
         list[str] | None,
         typer.Option(
-            metavar="AGENT",
-            help="The opponent. For several runs, repeat it or quote a pattern.",
+            metavar="AGENT...",
+            help="The opponent. Several count as training runs of one method.",
             show_default="heuristic",
         ),
     ] = None,
@@ -40,6 +37,9 @@ def command(
     save: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Save every game, for `hearts replay`.")
     ] = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Let --save replace a file that holds no games.")
+    ] = False,
     workers: options.Workers = 1,
     allow: options.Allow = None,
     variant: options.Variant = None,
@@ -50,7 +50,6 @@ def command(
     from ..evaluation import evaluate
     from ..evaluation.printing import print_evaluation
 
-    warnings = options.warn_of_strays(agents, _SEVERAL)
     with hosting_agents(seed):
         result = evaluate(
             agents,
@@ -64,10 +63,10 @@ def command(
             seed=seed,
             allow=allow or (),
             save=save,
+            force=force,
             workers=workers,
             progress=True,
         )
-    result = replace(result, notes=(*result.notes, *warnings))
     if as_json:
         print(json.dumps(result.to_dict(timing=timing)))
         for note in result.notes:

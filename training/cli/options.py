@@ -1,9 +1,7 @@
 """Options that several commands share."""
 
 import re
-import sys
 from collections.abc import Sequence
-from itertools import dropwhile, takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -23,7 +21,7 @@ Variant = Annotated[
     typer.Option(
         "--variant",
         metavar="NAME",
-        help="hearts, olsen, spot, cutthroat, omnibus or partnership.",
+        help="hearts, olsen, spot, cutthroat, omnibus, partnership, tiny or mini.",
         rich_help_panel=_GAME,
     ),
 ]
@@ -82,22 +80,8 @@ _TRUTH = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(
 )
 
 
-def warn_of_strays(agents: Sequence[str], advice: str = "") -> tuple[str, ...]:
-    """Warn, and return the warning, if `agents` stood both before and after `--against`.
-
-    That is what a shell makes of `runs/a* --against runs/b*`.
-    """
-    # An iterator, so each agent is looked for after the one before it.
-    before = takewhile(lambda word: word.partition("=")[0] != "--against", sys.argv[2:])
-    strays = list(dropwhile(lambda agent: agent in before, agents))
-    if len(strays) in (0, len(agents)):
-        return ()
-    warning = (
-        "Agents stand on both sides of --against, which takes only one name. So these are judged "
-        f"together with {agents[0]}, and are not opponents: {', '.join(strays)}. {advice}"
-    ).strip()
-    typer.echo(f"Warning: {warning}", err=True)
-    return (warning,)
+def warn_of_strays(agents: Sequence[str]) -> None:
+    """Temporary: a name that another file still calls."""
 
 
 def parse_rules(
@@ -134,6 +118,8 @@ def rule_options(rule_pairs: Sequence[str] | None) -> dict[str, Any]:
             options[name] = list(map(parse_scalar, _words(text)))
         elif name == "card_points":
             options[name] = _card_points(text)
+        elif name == "deck":
+            options[name] = " ".join(_words(text))
         elif name in FLAGS:
             options[name] = _TRUTH.get(text.lower(), text)
         else:

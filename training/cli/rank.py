@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from . import options
-from .outside import hosting_agents
+from .hosting import hosting_agents
 
 _SUBMISSIONS = "Other people's agents (each gets a process of its own, which is no sandbox)"
 
@@ -71,7 +71,6 @@ def command(
 
     if as_json and as_csv:
         raise InputError("give --json or --csv, not both")
-    options.warn_of_strays(agents)
     with hosting_agents(seed):
         ranking = rank(
             agents,

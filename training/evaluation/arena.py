@@ -24,7 +24,7 @@ from ..errors import TrainingError
 from .duel import Duel, Outcome, Tally, is_shared_with_memory
 from .field import Field
 from .isolation import AgentProcess, note_failing_lines
-from .request import Effort
+from .terms import Terms
 
 # Takes a duel's number and some of its chunks, and gives a function that waits for their tallies.
 _Submit: TypeAlias = Callable[[int, list[range]], Callable[[], list[Tally]]]
@@ -33,7 +33,7 @@ _TASKS_A_WORKER = 4
 
 
 def play_duels(
-    duels: Sequence[Duel], effort: Effort, field: Field | None = None, records: TextIO | None = None
+    duels: Sequence[Duel], terms: Terms, field: Field | None = None, records: TextIO | None = None
 ) -> dict[Duel, Outcome]:
     """The outcomes in the order given, without the duels of an agent that `field` has dropped.
 
@@ -41,9 +41,9 @@ def play_duels(
     """
     field, outcomes = field or Field(), {}
     shared = any(is_shared_with_memory(entrant) for duel in duels for entrant in duel.entrants)
-    workers = 1 if shared else effort.workers  # Copies of such an object would remember less.
+    workers = 1 if shared else terms.workers  # Copies of such an object would remember less.
     with (
-        effort.progress_bar(sum(duel.schedule.deals for duel in duels)) as advance,
+        terms.progress_bar(sum(duel.schedule.deals for duel in duels)) as advance,
         _in_this_process(duels) if workers == 1 else _in_workers(duels, workers) as submit,
     ):
         tasks = (

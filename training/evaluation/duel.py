@@ -27,9 +27,8 @@ CHUNK_TABLES_WITH_MEMORY = 48
 _QUEEN = parse_card("QS")
 
 # Sums over all the seats that one agent had.
-TOTALS = np.dtype(
-    [(name, "f8") for name in ("hands", "points", "queens", "shot", "allowed", "moves", "seconds")]
-)
+_OF_HANDS = ("hands", "points", "queens", "shot", "allowed")
+TOTALS = np.dtype([(name, "f8") for name in (*_OF_HANDS, "moves", "seconds", "asked", "invalid")])
 
 
 @dataclass(frozen=True)
@@ -131,7 +130,7 @@ class Duel:
         flip = int((sha256(self.agent) or "") > (sha256(self.opponent) or ""))
         seatings = np.array(sorted((schedule.seatings ^ flip).tolist()))
         deal_of = np.repeat(deals, len(seatings)).astype(np.int64)
-        outside = any(entrant.outside for entrant in self.entrants)
+        outside = any(entrant.users_code for entrant in self.entrants)
         tables = Tables(
             [schedule.rules],
             np.zeros_like(deal_of),
@@ -155,6 +154,7 @@ class Duel:
         for role in (AGENT, OPPONENT):
             tally.totals["moves"][role] = lineup.moves[role ^ flip]
             tally.totals["seconds"][role] = lineup.seconds[role ^ flip]
+            tally.totals[["asked", "invalid"]][role] = tuple(lineup.reply_counts[role ^ flip])
         if schedule.matches:
             tally.count_matches(*counted)
         if self.keep_records:
@@ -166,14 +166,14 @@ class Duel:
         """A row for each group of tables that are played at the same time."""
         if any(map(is_shared_with_memory, self.entrants)):
             return tables[:, None]
-        if any(entrant.outside and entrant.stateless for entrant in self.entrants):
+        if any(entrant.users_code and entrant.stateless for entrant in self.entrants):
             # One batch must not show an outside agent two hands of the same deal.
             return tables.reshape(-1, len(self.schedule.seatings)).T.copy()
         return tables[None]
 
     def _play_wave(self, lineup: Lineup, which: Ints) -> None:
         for entrant in self.entrants:
-            if which[0] == 0 and not entrant.outside:  # Loading compiled code is no thinking time.
+            if which[0] == 0 and not entrant.users_code:  # Loading kernels is no thinking time.
                 choose_unchecked(entrant.agent, lineup.tables.views(which[:1]), which[:1])
         try:
             lineup.begin(which)

@@ -2,7 +2,7 @@
 
 import glob
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -57,17 +57,19 @@ def with_checkpoints(spec: Any) -> list[Any]:
     return [path_name(path) + options for path in run_checkpoints(folder)] or [spec]
 
 
-def enter(spec: Any) -> Entrant:
+def enter(spec: Any, allow: Collection[str] = ()) -> Entrant:
     if not names_code(spec):
-        return resolve(spec)
+        return resolve(spec, allow)
     with seeded(0):  # It may draw its weights as it is made.
-        return _NamedCode(**vars(resolve(spec)), spec=spec)
+        return _NamedCode(**vars(resolve(spec, allow)), spec=spec)
 
 
-def enter_kept(spec: Any, if_damaged: Callable[[str], None]) -> Entrant | None:
+def enter_kept(
+    spec: Any, if_damaged: Callable[[str], None], allow: Collection[str] = ()
+) -> Entrant | None:
     """One of a run's many checkpoints, or None if it is damaged or a live run has pruned it."""
     try:
-        return enter(spec)
+        return enter(spec, allow)
     except (InputError, OSError) as error:
         if path := names_path(spec):
             if _is_sound(path):  # Then it lacks --allow, or its options are wrong.

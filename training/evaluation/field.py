@@ -1,7 +1,7 @@
 """The agents of a ranking: loading them, and noting who failed."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -35,7 +35,7 @@ class Field:
             checked_seconds("start_seconds", start_seconds),
         )
 
-    def add(self, spec: Any, kept: bool = False) -> None:
+    def add(self, spec: Any, allow: Collection[str], kept: bool = False) -> None:
         """`kept` marks a checkpoint that the user did not name, whose loss stops nothing."""
         given = os.fspath(spec) if isinstance(spec, str | os.PathLike) else None
         if self._isolate and given is None:
@@ -49,8 +49,10 @@ class Field:
                 self.entrants[name] = replace(command_entrant(spec, *self._limits), name=name)
             elif self._isolate and names_code(spec):
                 process = AgentProcess(spec, name, *self._limits)
-                self.entrants[name] = Entrant(name, process, process.seat, outside=True)
-            elif entrant := enter_kept(spec, partial(self._drop, name)) if kept else enter(spec):
+                self.entrants[name] = Entrant(name, process, process.seat, users_code=True)
+            elif entrant := (
+                enter_kept(spec, partial(self._drop, name), allow) if kept else enter(spec, allow)
+            ):
                 name = self.unused(str(entrant.name))
                 self.entrants[name] = replace(entrant, name=name)
 

@@ -18,7 +18,7 @@ def trained_games(entrant: Entrant) -> tuple[Rules, ...]:
 
 
 def training_seed(entrant: Entrant) -> int | None:
-    checkpoint = None if entrant.outside else getattr(entrant.agent, "checkpoint", None)
+    checkpoint = None if entrant.users_code else getattr(entrant.agent, "checkpoint", None)
     return checkpoint.metadata.seed if checkpoint else None
 
 
@@ -32,6 +32,12 @@ def unfamiliar_game_note(entrant: Entrant, rules: Rules) -> str | None:
     if games and rules.to_dict() | ignored not in (game.to_dict() | ignored for game in games):
         return f"{entrant.name} was not trained on {rules}; its own game is {games[0]}."
     return None
+
+
+def cautions(entrants: Iterable[Entrant], rules: Rules) -> list[str]:
+    """What a reader of the result should know of these agents."""
+    notes = (unfamiliar_game_note(entrant, rules) for entrant in entrants)
+    return list(dict.fromkeys(filter(None, notes)))
 
 
 def own_game(entrants: Iterable[Entrant]) -> Rules | None:

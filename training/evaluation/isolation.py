@@ -23,7 +23,7 @@ import hearts_env
 from hearts_env import AgentError, Game, InputError, Rules, SeatView, encode
 from hearts_env.agents.bots.command import ending
 from hearts_env.agents.names import resolve
-from hearts_env.agents.player import Player
+from hearts_env.agents.seats import Seat
 from hearts_env.core.layout import VIEW
 from hearts_env.game.view import row_of
 
@@ -177,7 +177,7 @@ class _Guest:
 
     def __init__(self, name: str, rules: Rules) -> None:
         self._name, self._rules = name, rules
-        self._seated: dict[int, Player] = {}
+        self._seated: dict[int, Seat] = {}
 
     def load(self) -> None:
         seed_generators(0)
@@ -187,7 +187,7 @@ class _Guest:
         for old in vacated:
             self._seated.pop(old, None)  # Dropping an instance closes it.
         seed_generators(seed)
-        self._seated[number] = Player(self._entrant, seed)
+        self._seated[number] = Seat(self._entrant, seed)
 
     def act(self, number: int, row: bytes) -> int:
         return self._seated[number].act(SeatView(self._rules, np.frombuffer(row, VIEW)))

@@ -1,6 +1,7 @@
 """Results as tables for people. Names are users' text, so nothing here is read as markup."""
 
 import math
+from itertools import pairwise
 from typing import TextIO
 
 from rich import box
@@ -8,10 +9,11 @@ from rich.console import Console
 from rich.table import Table
 
 from .intervals import MIN_SAMPLES
-from .result import BETTER, UNDECIDED, Evaluation, Pair, Player, Style
+from .result import BETTER, UNDECIDED, Evaluation, Identity, Pair, Style
 from .standings import Ranking
 
 _MAX_PAIR_COLUMNS = 16
+_MAX_DIFFERENCES = 15
 
 
 def plain_console(file: TextIO | None = None) -> Console:
@@ -54,15 +56,17 @@ def print_evaluation(result: Evaluation, file: TextIO | None = None) -> None:
         console.print(_pairs(result), "", sep="")
     table = plain_table("Per seat per hand", agent, opponent)
     labels = ("Points", _queen_taken(console), "Moons shot", "Moons allowed", "Time per move")
-    for row in zip(labels, _style(result.style), _style(result.opponent_style), strict=True):
-        table.add_row(*row)
+    styles = _style(result.style), _style(result.opponent_style)
+    for label, *cells in zip((*labels, "Invalid answers"), *styles, strict=True):
+        if any(cells):
+            table.add_row(label, *cells)
     console.print(table, "", sep="")
     console.print(f"Verdict: {verdict_text(result, agent, opponent)}", style="bold")
     for note in result.notes:
         console.print(f"Note: {note}")
 
 
-def _side(players: tuple[Player, ...], plural: str) -> str:
+def _side(players: tuple[Identity, ...], plural: str) -> str:
     return players[0].name if len(players) == 1 else f"{len(players)} {plural}"
 
 
@@ -102,6 +106,7 @@ def _style(style: Style) -> tuple[str, ...]:
         f"{style.moons_shot:.2%}",
         f"{style.moons_allowed:.2%}",
         duration(style.seconds_per_move),
+        "" if style.invalid_rate is None else f"{style.invalid_rate:.1%}",
     )
 
 
@@ -138,22 +143,35 @@ def print_ranking(ranking: Ranking, file: TextIO | None = None) -> None:
         f"{len(ranking.seatings)} seatings for every pair\n"
     )
     rating = "Margin" if ranking.against else "Rating"
-    headers = ("#", "Agent", rating, "95% interval", _queen_taken(console), "Moons", "Per move")
+    headers = ["#", "Agent", rating, "95% interval", _queen_taken(console), "Moons", "Per move"]
+    headers += ["Invalid"] * ranking.counts_invalid
     table, failed = plain_table(*headers, left=(1,)), plain_table("Failed", "Reason", left=(0, 1))
     for row in ranking.standings:
         if row.rating and row.style:
-            _, queens, moons, _, seconds = _style(row.style)
+            _, queens, moons, _, *rest = _style(row.style)
             figures = f"{row.rating.mean:+.2f}", span(row.rating.low, row.rating.high)
-            table.add_row(str(row.place), row.name, *figures, queens, moons, seconds)
+            cells = str(row.place), row.name, *figures, queens, moons, *rest
+            table.add_row(*cells[: len(headers)])
         elif row.failure:
             failed.add_row(row.name, row.failure)
     for filled in (table, failed):
         if filled.row_count:
             console.print(filled, "", sep="")
-    if not ranking.against and len(ranking.rated) > 1:
-        _print_pairs(ranking, console)
+    if len(ranking.rated) > 1:
+        (_print_differences if ranking.against else _print_pairs)(ranking, console)
     for note in ranking.notes:
         console.print(f"Note: {note}")
+
+
+def _print_differences(ranking: Ranking, console: Console) -> None:
+    console.print("Does one do better against that opponent than another, on the same deals?")
+    table = plain_table("Agent", "Than", "Difference", "95% interval", "Verdict", left=(0, 1, 4))
+    neighbours = set(pairwise(row.name for row in ranking.rated))
+    for each in ranking.differences:
+        if len(ranking.differences) <= _MAX_DIFFERENCES or (each.agent, each.other) in neighbours:
+            figures = f"{each.difference:+.2f}", span(each.low, each.high)
+            table.add_row(each.agent, each.other, *figures, each.verdict)
+    console.print(table)
 
 
 def _print_pairs(ranking: Ranking, console: Console) -> None:

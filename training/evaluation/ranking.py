@@ -1,28 +1,30 @@
 """`rank`: many agents in a round robin, or each against one opponent, all on the same deals."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import astuple, replace
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import Any
 
 import numpy as np
 
-from hearts_env import InputError, Rules
-from hearts_env.agents.names import AgentSpec, Entrant, allowing
+from hearts_env import InputError
+from hearts_env.agents.names import AgentSpec, Entrant
 
 from .arena import play_duels
 from .duel import Duel, Outcome, Schedule, sha256
 from .entries import enter, listed, with_checkpoints
 from .field import Field
-from .games import GameChoice
-from .intervals import MIN_SAMPLES, estimate
+from .games import cautions
+from .intervals import MIN_SAMPLES, Values, estimate
 from .ratings import cycles, ratings
-from .request import Effort, cautions, make_schedule
-from .result import Pair, Player, Style, seating_names
+from .result import Difference, Identity, Pair, Style, seating_names
 from .standings import Ranking, Standing
+from .terms import Terms
+from .verdicts import verdict_on
 
 MAX_AGENTS = 1000
+_MAX_ALL_COMPARED = 100  # Of more agents, each is compared only with the next.
 
 
 def rank(
@@ -30,32 +32,25 @@ def rank(
     against: "AgentSpec | Sequence[AgentSpec] | None" = None,
     *,
     checkpoints: bool = False,
-    rules: Rules | str | None = None,
-    variant: str | None = None,
-    players: int | None = None,
-    options: Mapping[str, Any] | None = None,
-    deals: int | None = None,
-    seats: int | None = None,
-    seed: int = 0,
-    allow: Collection[str] = (),
     keep_going: bool = False,
     move_seconds: float | None = None,
     start_seconds: float = 30.0,
-    workers: int = 1,
-    progress: bool = False,
+    **keywords: Any,
 ) -> Ranking:
     """Rate `agents` by a round robin, or by each one's margin over `against`.
 
     A run folder stands for all its kept checkpoints if it is the only agent, or with
-    `checkpoints`. Patterns, the game and `workers` are as in `evaluate`.
+    `checkpoints`. Patterns and the other keywords are as in `evaluate`.
 
     With `keep_going` or `move_seconds` (default 10), each agent named by `module:name` runs in a
     process of its own, which is no sandbox, and has `start_seconds` to load. With `keep_going`,
     one that fails gets a row with the reason, and its games count for nobody.
     """
-    effort, specs = Effort(workers, progress), listed("agents", agents)
+    terms, specs = Terms(**keywords), listed("agents", agents)
     named = agents if isinstance(agents, list | tuple) else [agents]
     opponents = [] if against is None else listed("against", against)
+    if terms.matches is not None:
+        raise InputError("rank plays single deals: to play matches, use evaluate")
     if len(opponents) > 1:
         raise InputError("rank takes one --against: everyone meets the same opponent")
     if checkpoints or len(specs) == 1:
@@ -67,25 +62,23 @@ def rank(
             "a round robin needs two agents, or a run with two checkpoints; "
             "to score one agent, name an opponent with --against"
         )
-    if against is None and seats is not None:
+    if against is None and terms.seats is not None:
         raise InputError("seats needs --against: a round robin treats both of a pair alike")
 
     field = Field(keep_going, move_seconds, start_seconds)
-    with allowing(allow):
-        for spec in specs:
-            expanded = isinstance(spec, str) and spec not in named
-            field.add(spec, kept=expanded and ".safetensors" in spec)
-        opponent = enter(opponents[0]) if opponents else None
+    for spec in specs:
+        expanded = isinstance(spec, str) and spec not in named
+        field.add(spec, terms.allow, kept=expanded and ".safetensors" in spec)
+    opponent = enter(opponents[0], terms.allow) if opponents else None
     entrants = [*field.entrants.values(), *([opponent] if opponent else [])]
-    rules = GameChoice(rules, variant, players, options).rules_for(entrants)
-    schedule = make_schedule(rules, deals, None, seats, seed)
+    schedule = terms.schedule(terms.rules_for(entrants))
     pairs = list(combinations(field.entrants.values(), 2))
     if opponent:  # Under a name that none of the field has, lest its failure be put on one of them.
         renamed = replace(opponent, name=field.unused(opponent.name))
         pairs = [(entrant, renamed) for entrant in field.entrants.values()]
-    outcomes = play_duels([Duel(*pair, schedule) for pair in pairs], effort, field)
+    outcomes = play_duels([Duel(*pair, schedule) for pair in pairs], terms, field)
     found = ranking_of(outcomes, schedule, opponent)
-    notes, rated = cautions(entrants, rules), {row.name for row in found.standings}
+    notes, rated = cautions(entrants, schedule.rules), {row.name for row in found.standings}
     unrated = [Standing(name, sha256(e)) for name, e in field.entrants.items() if name not in rated]
     notes += [
         f"{row.name} has no rating, because none of its opponents is left." for row in unrated
@@ -104,10 +97,9 @@ def ranking_of(
         margins[duel.agent.name, duel.opponent.name] = outcome.margins
         for entrant, sums in zip(duel.entrants, outcome.totals, strict=True):
             totals[entrant.name].append(sums)
-    if opponent:
-        rated = {name: estimate(by_deal) for (name, _), by_deal in margins.items()}
-    else:
-        rated = ratings(list(entrants), margins)
+    over_opponent = {name: by_deal for (name, _), by_deal in margins.items() if opponent}
+    rated = {name: estimate(by_deal) for name, by_deal in over_opponent.items()}
+    rated = rated or ratings(list(entrants), margins)
     order = sorted(rated, key=lambda name: -rated[name].mean)
     standings = [
         Standing(
@@ -127,10 +119,21 @@ def ranking_of(
         standings=tuple(standings),
         pairs=pairs,
         cycles=() if opponent or schedule.deals < MIN_SAMPLES else cycles(order, pairs),
-        against=Player.of(opponent) if opponent else None,
+        differences=_differences(order, over_opponent) if opponent else (),
+        against=Identity.of(opponent) if opponent else None,
         deals=schedule.deals,
         rules=schedule.rules,
         seed=schedule.seed,
         seatings=seating_names(schedule),
         notes=(),
     )
+
+
+def _differences(order: Sequence[str], margins: Mapping[str, Values]) -> tuple[Difference, ...]:
+    """The luck that two agents share on a deal drops out of the difference of their margins."""
+    found = []
+    for one, other in pairwise(order) if len(order) > _MAX_ALL_COMPARED else combinations(order, 2):
+        by_deal = margins[one] - margins[other]
+        lead = estimate(by_deal)
+        found.append(Difference(one, other, *astuple(lead), verdict_on(lead, 0.0, by_deal)[0]))
+    return tuple(found)

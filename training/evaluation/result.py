@@ -16,36 +16,40 @@ BETTER, WORSE, UNDECIDED = "better", "worse", "cannot tell"
 
 
 @dataclass(frozen=True)
-class Player:
+class Identity:
     """An agent's resolved name, and its file's hash if it is a checkpoint."""
 
     name: str
     sha256: str | None = None
 
     @classmethod
-    def of(cls, entrant: Entrant) -> "Player":
+    def of(cls, entrant: Entrant) -> "Identity":
         return cls(str(entrant.name), sha256(entrant))
 
 
 @dataclass(frozen=True)
 class Style:
-    """How one side played. All but the time are means per seat per hand."""
+    """How one side played. The first four are means per seat per hand."""
 
     points: float
     queens_taken: float
     moons_shot: float
     moons_allowed: float  # Shot by a seat of the other side.
     seconds_per_move: float = field(compare=False)
+    invalid_rate: float | None = None  # For an agent that counts its invalid answers.
 
     @classmethod
     def of(cls, totals: np.ndarray) -> "Style":
         """From any number of rows of `duel.TOTALS`."""
         hands = totals["hands"].sum()
         means = [totals[name].sum() / hands for name in ("points", "queens", "shot", "allowed")]
-        return cls(*map(float, [*means, totals["seconds"].sum() / totals["moves"].sum()]))
+        seconds, asked = totals["seconds"].sum() / totals["moves"].sum(), totals["asked"].sum()
+        invalid = [totals["invalid"].sum() / asked] if asked else []
+        return cls(*map(float, [*means, seconds, *invalid]))
 
     def to_dict(self, timing: bool) -> dict[str, float]:
-        return {k: v for k, v in asdict(self).items() if timing or k != "seconds_per_move"}
+        values = asdict(self) | ({} if timing else {"seconds_per_move": None})
+        return {name: value for name, value in values.items() if value is not None}
 
 
 @dataclass(frozen=True)
@@ -67,6 +71,21 @@ class Pair:
         return {"agent": self.agent, "against": self.against, **bounds}
 
 
+@dataclass(frozen=True)
+class Difference:
+    """How much better `agent` did than `other` against one opponent, deal by deal."""
+
+    agent: str
+    other: str
+    difference: float
+    low: float
+    high: float
+    verdict: str
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self) | Estimate(self.difference, self.low, self.high).to_dict("difference")
+
+
 @dataclass(frozen=True, kw_only=True)
 class Evaluation:
     """The margin is the opponent's mean points per seat per hand minus the agent's.
@@ -83,8 +102,8 @@ class Evaluation:
     hands: int  # All that were played.
     verdict: str  # "better", "worse" or "cannot tell"; in matches it goes by the win rate.
     more_needed: int | None  # About how many more deals or matches would tell, if more would.
-    agents: tuple[Player, ...]
-    opponents: tuple[Player, ...]
+    agents: tuple[Identity, ...]
+    opponents: tuple[Identity, ...]
     pairs: tuple[Pair, ...]
     style: Style
     opponent_style: Style

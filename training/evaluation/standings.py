@@ -7,7 +7,7 @@ from typing import Any
 from hearts_env import Rules
 
 from .intervals import Estimate
-from .result import FORMAT_VERSION, Pair, Player, Style, header
+from .result import FORMAT_VERSION, Difference, Identity, Pair, Style, header
 from .spreadsheet import csv_line
 
 _NO_RATING = dict.fromkeys(("rating", "low", "high"))
@@ -47,7 +47,8 @@ class Ranking:
     standings: tuple[Standing, ...]
     pairs: tuple[Pair, ...]
     cycles: tuple[tuple[str, ...], ...]  # Each clearly beats the next, and the last the first.
-    against: Player | None
+    against: Identity | None
+    differences: tuple[Difference, ...]  # With `against`; the better placed agent is first.
     deals: int
     rules: Rules
     seed: int
@@ -57,6 +58,10 @@ class Ranking:
     @property
     def rated(self) -> tuple[Standing, ...]:
         return tuple(row for row in self.standings if row.rating)
+
+    @property
+    def counts_invalid(self) -> bool:
+        return any(row.style and row.style.invalid_rate is not None for row in self.standings)
 
     def pair(self, agent: str, against: str) -> Pair:
         """The result of two agents that met, from the side of the first."""
@@ -69,12 +74,14 @@ class Ranking:
 
     def to_dict(self, *, timing: bool = False) -> dict[str, Any]:
         """Plain JSON values. Without `timing`, the same request always gives the same ones."""
+        differences = {"differences": [each.to_dict() for each in self.differences]}
         return {
             **header("hearts-ranking"),
             "standings": [row.to_dict(timing) for row in self.standings],
             "pairs": [pair.to_dict() for pair in self.pairs],
             "cycles": list(map(list, self.cycles)),
             "against": asdict(self.against) if self.against else None,
+            **(differences if self.against else {}),
             "deals": self.deals,
             "rules": self.rules.to_dict(),
             "seed": self.seed,
@@ -84,7 +91,8 @@ class Ranking:
 
     def to_csv(self, *, timing: bool = False) -> str:
         """A row for each agent; after a round robin, a column of margins for each opponent."""
-        style = [*_STYLE_COLUMNS, *(["seconds_per_move"] if timing else [])]
+        style = [*_STYLE_COLUMNS, *["seconds_per_move"] * timing]
+        style += ["invalid_rate"] * self.counts_invalid
         rivals = [] if self.against else [row.name for row in self.rated]
         request = {
             "against": self.against.name if self.against else None,

@@ -12,10 +12,9 @@ from hearts_env.agents.names import Entrant
 from hearts_env.rules.options import MAX_MATCH_HANDS
 
 from .duel import Outcome, Schedule, sha256
-from .games import trained_games, training_seed
+from .games import cautions, trained_games, training_seed
 from .intervals import MIN_SAMPLES, Estimate, Values, estimate, estimate_rate
-from .request import cautions
-from .result import BETTER, UNDECIDED, WORSE, Evaluation, Pair, Player, Style, seating_names
+from .result import BETTER, UNDECIDED, WORSE, Evaluation, Identity, Pair, Style, seating_names
 from .seatings import AGENT, OPPONENT
 
 
@@ -58,9 +57,9 @@ def judge(
             "place_high": min(place.high, float(schedule.rules.sides)),
             "equal_place": (schedule.rules.sides + 1) / 2,
         }
-        verdict, more_needed = _verdict(win, equal, *wins)
+        verdict, more_needed = verdict_on(win, equal, *wins)
     else:
-        verdict, more_needed = _verdict(margin, 0.0, margins, *seed_margins)
+        verdict, more_needed = verdict_on(margin, 0.0, margins, *seed_margins)
     if cut_off := sum(outcome.cut_off for outcome in outcomes):
         notes.append(
             f"{cut_off:,} of the {by_pair.size * len(schedule.seatings):,} matches played were cut "
@@ -78,8 +77,8 @@ def judge(
         hands=int(totals["hands"].sum()) // schedule.rules.players,
         verdict=verdict,
         more_needed=more_needed,
-        agents=tuple(map(Player.of, agents)),
-        opponents=tuple(map(Player.of, opponents)),
+        agents=tuple(map(Identity.of, agents)),
+        opponents=tuple(map(Identity.of, opponents)),
         pairs=tuple(
             Pair(agent.name, opponent.name, *astuple(estimate(outcome.margins)))
             for (agent, opponent), outcome in zip(product(agents, opponents), outcomes, strict=True)
@@ -106,7 +105,7 @@ def _by_seed(side: Sequence[Entrant], margins: Values) -> list[list[int]]:
     return list(seeds.values())
 
 
-def _verdict(
+def verdict_on(
     found: Estimate, equal: float, samples: Values, *seed_means: Values
 ) -> tuple[str, int | None]:
     """The verdict, and how many more samples would decide it if the lead stayed as it is."""

@@ -9,7 +9,7 @@ from ...checks import whole_number
 from ...errors import AgentError, InputError, brief
 from ...files.jsonlines import check_format, parse_line
 from ...game.view import SeatView
-from ..player import legal_choice
+from ..entrant import legal_choice
 
 FORMAT = "hearts-env-bot"
 VERSION = 1

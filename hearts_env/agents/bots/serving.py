@@ -8,7 +8,7 @@ from ...errors import AgentError, InputError
 from ...game.game import Game
 from ...game.view import SeatView
 from ...game.views import Views
-from ..player import Entrant, Player, blaming, legal_choice
+from ..entrant import Entrant, Seat, blaming, legal_choice
 from .protocol import MAX_LINE_BYTES, read_request, write_reply
 
 
@@ -33,7 +33,7 @@ def _warm_up(entrant: Entrant) -> None:
     for move in range(20):
         if move in (0, 19):
             view = SeatView.from_dict(game.view().to_dict())
-            if not entrant.outside:
+            if not entrant.users_code:
                 choose_afresh(entrant, view, 0)
         game.play(game.legal[0])
 
@@ -41,7 +41,7 @@ def _warm_up(entrant: Entrant) -> None:
 def choose_afresh(entrant: Entrant, view: SeatView, seed: int) -> int:
     """The agent's card for a view that stands alone, with no memory of the game before it."""
     if not entrant.batched:
-        return Player(entrant, seed & 0x7FFFFFFF).act(view)
+        return Seat(entrant, seed & 0x7FFFFFFF).act(view)
     with blaming(entrant.name), entrant.at_home():
         (choice,) = entrant.agent.act_batch(Views.of(view), np.array([seed]))
     return legal_choice(entrant.name, view, choice)
