@@ -27,7 +27,9 @@ def test_the_page_is_self_contained_and_names_stay_text(index):
     html = index.read_text(encoding="utf-8")
     assert "<i>" not in html and "b&amp;&lt;i&gt;$x^$" in html
     plots = list(index.parent.glob("*.png"))
-    assert re.findall(r'(?:src|href)="(.{5})', html) == ["data:"] * len(plots)
+    assert re.findall(r'src="(.{5})', html) == ["data:"] * len(plots)
+    links = re.findall(r'href="(.*?)"', html)
+    assert sorted([*links, index.name]) == sorted(path.name for path in index.parent.iterdir())
     assert {"strength", "learning", "diagnostics", "ladder-1", "side-by-side-1"} <= {
         p.stem for p in plots
     }
@@ -47,7 +49,9 @@ def test_the_verdict_is_on_the_first_screen_and_plots_can_be_read(size, index, p
     assert verdict["y"] + verdict["height"] <= height
     pair = page.locator("p strong").bounding_box()
     assert pair["x"] + pair["width"] <= width
-    assert page.locator(".table").first.evaluate("box => box.scrollWidth <= box.clientWidth")
+    page.click("summary")
+    tables = page.locator(".table")
+    assert tables.evaluate_all("boxes => boxes.every(box => box.scrollWidth <= box.clientWidth)")
 
     shown = page.evaluate("[...document.images].map(i => [i.currentSrc, i.width, i.naturalWidth])")
     assert len(shown) >= 5

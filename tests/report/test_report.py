@@ -1,46 +1,26 @@
-import csv
 import json
 import shutil
 from dataclasses import replace
-from html import unescape
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from hearts_env import InputError
-from training import evaluate, write_report
+from training import evaluate
 from training.evaluation import entries
 from training.evaluation.request import Effort
-from training.report import writing
 from training.report.contests import play_contests
 from training.report.findings import headline
 from training.report.groups import load_groups
-from training.report.page import SIGNATURE, Picture
-from training.report.plots import across_seeds
+from training.report.labels import applies, labels, varied_keys
+from training.report.page import SIGNATURE
+from training.report.series import across_seeds
 
 from ..evaluation.support import rewrite_checkpoint
+from .conftest import drawn
 
 SAMPLES = Path(__file__).with_name("samples")
-
-
-@pytest.fixture
-def report(tmp_path, monkeypatch):
-    """Write a report with blank pictures, which is far quicker, and read it back."""
-
-    def write(runs, deals=6, against="random"):
-        plots = []
-        monkeypatch.setattr(writing, "draw", lambda p: plots.append(p) or Picture(*[b""] * 3, True))
-        page = write_report(runs, tmp_path / "report", deals=deals, against=against)
-        found = SimpleNamespace(folder=page.parent, plots=plots)
-        found.text = unescape(page.read_text(encoding="utf-8"))
-        for path in page.parent.glob("*.csv"):
-            with path.open(encoding="utf-8", newline="") as file:
-                setattr(found, path.stem, list(csv.DictReader(file)))
-        return found
-
-    return write
 
 
 def add_checkpoint(run, hands):
@@ -71,6 +51,33 @@ def test_runs_that_differ_only_in_seed_are_grouped(twin):
 def test_a_label_names_the_setting(changes, labels, twin):
     groups = load_groups([twin("a"), twin("b", *changes.split())])
     assert [group.label for group in groups] == labels
+
+
+def test_settings_of_different_algorithms_are_named_by_those():
+    def named(*every):
+        varied = varied_keys(every)
+        return labels([{key: each[key] for key in varied if applies(key, each)} for each in every])
+
+    ppo = {"ppo.clip": 0.2, "ppo.rate": 1, "algorithm": "ppo"}
+    own = {"mine.rate": 2, "mine.eta": 3, "algorithm": "mine.py:Mine"}
+    assert named(ppo, own) == ["algorithm=ppo", "algorithm=mine.py:Mine"]
+    assert named(ppo, ppo | {"ppo.rate": 5}, own) == [
+        "algorithm=ppo, rate=1",
+        "algorithm=ppo, rate=5",
+        "algorithm=mine.py:Mine",
+    ]
+
+
+def test_every_logged_number_is_plotted_and_the_shares_of_time_add_up(twin, report):
+    run, time = twin("a"), {"total": 10, "play": 4, "fit": 5, "monitor": 1.4}
+    line = {"version": 1, "update": 1, "hands": 9, "q.max": 1, "buffer": {"size": 3}, "mood": "ok"}
+    (run / "metrics.jsonl").write_text(json.dumps(line | {"time": time}) + "\n")
+    *panels, shares = drawn(report([run], deals=0).plots[0])
+    assert [(axes.get_title("left"), *axes.lines[0].get_ydata()) for axes in panels] == [
+        ("q.max", 1),
+        ("buffer.size", 3),
+    ]
+    assert [bar.get_width() * 10.4 for bar in shares.patches] == pytest.approx([4, 5, 1.4, 0])
 
 
 def test_a_folder_of_runs_and_a_pattern_stand_for_the_runs(twin, report, tmp_path):
@@ -112,6 +119,14 @@ def test_the_tables_keep_their_format_and_agree_with_evaluate(twin, report):
     )
     assert a32["group_margin"] == ""
     assert "interpolated" in found.plots[0].footnote
+
+    curves, finals = drawn(found.plots[0])  # Two seeds make the intervals very wide.
+    margins = [0, *(float(row["margin"]) for row in found.curves)]
+    assert curves.get_ylim()[0] < min(margins) < max(margins) < curves.get_ylim()[1]
+    assert np.ptp(curves.get_ylim()) < 1.2 * np.ptp(margins)
+    bounds = [float(row[name]) for row in found.groups for name in ("low", "high")]
+    assert finals.get_xlim()[0] < min(bounds) < max(bounds) < finals.get_xlim()[1]
+    assert '"verdict">No two settings can be told apart head to head.' in found.text
 
 
 def test_every_pair_of_settings_is_compared(twin, report):

@@ -20,6 +20,7 @@ _LETTERS_AN_INCH, _LINE_INCHES = 10.5, 0.23
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333")
 _DASHES = ("-", "--", ":", "-.")
+_MARKERS = "os^Dv<>"  # So that a print in grey tells the lines apart too.
 _STYLE: Any = {
     "text.parse_math": False,  # A run's name may hold dollar signs.
     "font.size": 11,
@@ -45,11 +46,16 @@ class Plot:
     panel_inches: float  # The height of each.
     legend: Sequence[Group] = ()
     footnote: str = ""  # What a reader must know even if the plot is used without its page.
+    marked: bool = False  # Whether the lines have their markers.
 
 
 def line_style(group: Group) -> dict[str, Any]:
     laps, colour = divmod(group.number - 1, len(_COLOURS))
     return {"color": _COLOURS[colour], "linestyle": _DASHES[laps % len(_DASHES)]}
+
+
+def marker_style(group: Group) -> dict[str, Any]:
+    return {"marker": _MARKERS[(group.number - 1) % len(_MARKERS)], "markersize": 4.5}
 
 
 def fitted(text: str, letters: int = 36, lines: int = 3) -> str:
@@ -74,20 +80,21 @@ def draw(plot: Plot) -> Picture:
 
 
 def _figure(plot: Plot, columns: int, inches: float) -> Figure:
-    letters, rows = int(inches * _LETTERS_AN_INCH), len(plot.panels) // columns
-    labels = [fitted(group.label) for group in plot.legend]
+    letters, rows = int(inches * _LETTERS_AN_INCH), -(-len(plot.panels) // columns)
+    labels = [fitted(group.label.removeprefix("algorithm=")) for group in plot.legend]
     longest = max((len(line) for label in labels for line in label.splitlines()), default=0)
     across = max(1, letters // (longest + 6))
     footnote = textwrap.fill(plot.footnote, int(1.1 * letters))
     lines = -(-len(labels) // across) * max((label.count("\n") + 1 for label in labels), default=0)
     height = rows * plot.panel_inches + _LINE_INCHES * (lines + len(footnote.splitlines()))
     figure = Figure((inches, height), dpi=160, layout="constrained")
-    for axes, panel in zip(
-        figure.subplots(rows, columns, squeeze=False).flat, plot.panels, strict=True
-    ):
-        panel(axes)
+    for number, panel in enumerate(plot.panels, 1):
+        panel(figure.add_subplot(rows, columns, number))
     if labels:
-        handles = [Line2D([], [], **line_style(group)) for group in plot.legend]
+        handles = [
+            Line2D([], [], **line_style(group), **(marker_style(group) if plot.marked else {}))
+            for group in plot.legend
+        ]
         figure.legend(handles, labels, loc="outside upper center", ncols=across, columnspacing=1)
     if footnote:
         figure.supxlabel(footnote, x=0.01, ha="left", fontsize=10, color="#4a545e")

@@ -1,14 +1,17 @@
-"""What a contest shows and what it does not, in words, for the page and for the terminal."""
+"""What the figures show and what they do not, in words, for the page and for the terminal."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import permutations
 
 from ..evaluation.printing import plain_console, plain_table, span, verdict_text
 from ..evaluation.result import BETTER, UNDECIDED, WORSE
 from .contests import Comparison, Contest
+from .exploitability import Exploitability
 from .strength import Strength
 
 TABLE_HEADERS = ("Setting", "Seeds", "Hands", "Margin", "Interval")
+EXACT_HEADERS = ("Setting", "Seeds", "Hands", "Exploitability", "Interval")
 _UNEQUAL_HANDS = 1.05
 _MAX_PRINTED_PAIRS = 10
 
@@ -22,6 +25,11 @@ def headline(contest: Contest) -> str:
     if not contest.comparisons:
         relation = {BETTER: "is better than", WORSE: "is worse than"}.get(final.verdict)
         return f"{label} {relation or 'cannot be told from'} {reference}: {figures}."
+    close = any(each.final.high >= final.low for each in contest.strengths if each is not best)
+    overlap = ", though not by more than the intervals" if close else ""
+    scored = f"{label} scored best against {reference}{overlap}: {figures}."
+    if all(pair.result.verdict == UNDECIDED for pair in contest.comparisons):
+        return f"No two settings can be told apart head to head. {scored}"
     own = [pair for pair in contest.comparisons if best in (pair.ours, pair.theirs)]
     clear = [pair for pair in own if pair.result.verdict != UNDECIDED]
     won = sum((pair.result.verdict == BETTER) == (pair.ours is best) for pair in clear)
@@ -30,12 +38,38 @@ def headline(contest: Contest) -> str:
     if len(own) == 1:
         others = "the other setting" if won else "no other setting"
     careful = ", but mind the cautions below" if clear and any(map(cautions, own)) else ""
-    close = any(each.final.high >= final.low for each in contest.strengths if each is not best)
-    overlap = ", though not by more than the intervals" if close else ""
-    return (
-        f"{label} scored best against {reference}{overlap}: {figures}. "
-        f"Head to head, it clearly beats {others}{lost}{careful}."
-    )
+    return f"{scored} Head to head, it clearly beats {others}{lost}{careful}."
+
+
+def exact_headline(settings: Sequence[Exploitability]) -> str:
+    best = min(settings, key=lambda each: each.final.mean)
+    label, _, _, mean, interval = exact_row(best)
+    figures = f"{mean} points a hand ({'interval: ' * (len(best.by_seed) > 1)}{interval})"
+    if len(settings) == 1:
+        return f"{label} ends with an exploitability of {figures}."
+    lowest = f"{label} ends lowest, at {figures}."
+    if not any(one.is_clearly_below(other) for one, other in permutations(settings, 2)):
+        why = "" if any(len(each.by_seed) > 1 for each in settings) else " with one seed each"
+        return f"No two settings can be told apart by exploitability{why}. {lowest}"
+    beaten = sum(map(best.is_clearly_below, settings))
+    others = f"{beaten or 'none'} of the {len(settings) - 1} other settings"
+    if beaten == len(settings) - 1:
+        others = "every other setting" if beaten > 1 else "the other setting"
+    return f"In exploitability, {lowest} That is clearly below {others}."
+
+
+def exact_row(exact: Exploitability) -> tuple[str, ...]:
+    final, seeds = exact.final, len(exact.by_seed)
+    interval = span(final.low, final.high, ".4f") if seeds > 1 else "one seed"
+    return exact.group.label, str(seeds), f"{exact.hands:,.0f}", f"{final.mean:.4f}", interval
+
+
+def exact_notes(settings: Sequence[Exploitability]) -> list[str]:
+    hands = [curve[0, -1] for each in settings for curve in each.curves.values()]
+    if max(hands) <= _UNEQUAL_HANDS * min(hands):
+        return []
+    spread = f"{min(hands):,.0f} to {max(hands):,.0f} hands"
+    return [f"Exploitability was last measured after unequal training: {spread}."]
 
 
 def table_rows(contest: Contest) -> Iterator[tuple[str, ...]]:
@@ -92,17 +126,31 @@ def _notes_on(strength: Strength) -> Iterator[str]:
         yield f"The runs of {label} had unequal training: {min(hands):,} to {max(hands):,} hands."
 
 
-def print_findings(contest: Contest) -> None:
-    console, table = plain_console(sys.stderr), plain_table(*TABLE_HEADERS)
-    console.print(f"\n{contest.schedule.rules}: {headline(contest)}\n", style="bold")
-    for row in table_rows(contest):
+def print_exact(settings: Sequence[Exploitability]) -> None:
+    verdict = f"{settings[0].group.rules}: {exact_headline(settings)}"
+    _print(verdict, EXACT_HEADERS, map(exact_row, settings), [], exact_notes(settings))
+
+
+def print_contest(contest: Contest) -> None:
+    pairs = [" ".join(pair_verdict(pair)) for pair in contest.comparisons]
+    if len(pairs) > _MAX_PRINTED_PAIRS:
+        pairs = ["The report compares every pair of settings."]
+    verdict = f"{contest.schedule.rules}: {headline(contest)}"
+    _print(verdict, TABLE_HEADERS, table_rows(contest), pairs, notes(contest))
+
+
+def _print(
+    verdict: str,
+    headers: Sequence[str],
+    rows: Iterable[Sequence[str]],
+    lines: Sequence[str],
+    notes: Sequence[str],
+) -> None:
+    console, table = plain_console(sys.stderr), plain_table(*headers)
+    console.print(f"\n{verdict}\n", style="bold")
+    for row in rows:
         table.add_row(*row)
     if table.row_count:
         console.print(table, "", sep="")
-    if len(contest.comparisons) <= _MAX_PRINTED_PAIRS:
-        for pair in contest.comparisons:
-            console.print(*pair_verdict(pair))
-    else:
-        console.print("The report compares every pair of settings.")
-    for note in notes(contest):
-        console.print(f"Note: {note}")
+    for line in (*lines, *(f"Note: {note}" for note in notes)):
+        console.print(line)

@@ -11,8 +11,8 @@ from .page import FILES_TAG, SIGNATURE
 
 INDEX = "index.html"
 _OUR_NAMES = re.compile(
-    r"(strength|learning|diagnostics|ladder|side-by-side)(-\d+)?\.(png|svg)"
-    r"|(groups|curves|pairs)\.csv|index\.html"
+    r"(exploitability|strength|learning|diagnostics|ladder|side-by-side)(-\d+)?\.(png|svg)"
+    r"|(groups|curves|pairs|exploitability(-curves)?)\.csv|index\.html"
 )
 # The first release's pages do not list their files.
 _UNLISTED = re.compile(r"(learning|diagnostics|ladder-\d+|side-by-side-\d+)\.png|index\.html")

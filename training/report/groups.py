@@ -3,9 +3,9 @@
 import json
 import math
 import os
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +19,7 @@ from ..evaluation.entries import matching_paths
 from ..evaluation.intervals import Values
 from ..run_folder import CONFIG, METRICS, read_metrics
 from .folder import holds_report
-
-_MAX_LABEL_KEYS = 3
+from .labels import applies, labels, varied_keys
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,9 +27,9 @@ class Run:
     folder: Path
     name: str  # As much of its path as tells it from the others.
     config: Config
-    metrics: list[dict[str, Any]]
+    metrics: list[dict[str, float]]  # The numbers of each line, by dotted key.
 
-    @property
+    @cached_property
     def settings(self) -> dict[str, Any]:
         """By dotted key, without the seed."""
         flat = dict(_flattened(self.config.to_dict()))
@@ -45,7 +44,7 @@ class Run:
 
     def series(self, *keys: str) -> Values:
         """A row for each dotted key, over the lines that have a finite number for all of them."""
-        lines = [[_number(line, key) for key in keys] for line in self.metrics]
+        lines = [[line.get(key, math.nan) for key in keys] for line in self.metrics]
         table = np.array(lines, np.float64).reshape(-1, len(keys))
         return table[np.isfinite(table).all(axis=1)].T
 
@@ -61,7 +60,7 @@ class Group:
     number: int  # From 1.
     label: str  # As in "gae_lambda=0.3".
     runs: tuple[Run, ...]
-    differences: dict[str, Any]  # The settings that are not the same in every group.
+    differences: dict[str, Any]  # Its values of the keys that differ between groups.
 
     @property
     def config(self) -> Config:
@@ -80,22 +79,23 @@ def load_groups(folders: AnyPath | Sequence[AnyPath]) -> list[Group]:
         raise InputError("a report needs at least one run folder")
     alike: dict[str, list[Run]] = {}
     for path, name in zip(paths, _short_names(paths), strict=True):
-        metrics = read_metrics(path) if (path / METRICS).exists() else []
-        run = Run(path, name, load_config(path / CONFIG), metrics)
+        lines = read_metrics(path) if (path / METRICS).exists() else []
+        run = Run(path, name, load_config(path / CONFIG), [_numbers(line) for line in lines])
         alike.setdefault(json.dumps(run.settings, sort_keys=True), []).append(run)
     firsts = [runs[0] for runs in alike.values()]
-    keys = dict.fromkeys(key for run in firsts for key in run.settings)
-    varied = [key for key in keys if len({as_text(run.settings.get(key)) for run in firsts}) > 1]
-    differences = [{key: run.setting(key) for key in varied} for run in firsts]
-    labels = _labels(differences) if varied else [_joined(runs) for runs in alike.values()]
+    varied = varied_keys([run.settings for run in firsts])
+    differences = [
+        {key: run.setting(key) for key in varied if applies(key, run.settings)} for run in firsts
+    ]
+    names = labels(differences) if varied else [_joined(runs) for runs in alike.values()]
     return [
-        Group(index + 1, labels[index], tuple(runs), differences[index])
+        Group(index + 1, names[index], tuple(runs), differences[index])
         for index, runs in enumerate(alike.values())
     ]
 
 
-def as_text(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+def differing_keys(groups: Sequence[Group]) -> list[str]:
+    return list(dict.fromkeys(key for group in groups for key in group.differences))
 
 
 def _run_folders(given: AnyPath) -> Iterator[Path]:
@@ -123,26 +123,6 @@ def _joined(runs: Sequence[Run]) -> str:
     return ", ".join(run.name for run in runs) if len(runs) < 3 else f"all {len(runs)} runs"
 
 
-def _labels(differences: Sequence[Mapping[str, Any]]) -> list[str]:
-    """Every key that differs if they are few, or else enough of them to tell the groups apart."""
-
-    def kinds(keys: Sequence[str]) -> int:
-        return len({as_text([each[key] for key in keys]) for each in differences})
-
-    telling = [key for key in differences[0] if not key.startswith(("checkpoint.", "monitor."))]
-    shown = telling.copy() if len(telling) <= _MAX_LABEL_KEYS else []
-    for key in (*telling, *differences[0]):
-        if kinds([*shown, key]) > kinds(shown):
-            shown.append(key)
-    endings = Counter(key.rpartition(".")[2] for key in differences[0])
-    names = {key: end if endings[end := key.rpartition(".")[2]] == 1 else key for key in shown}
-    rest = [] if set(telling) <= set(shown) else ["…"]
-    return [
-        ", ".join([*(f"{names[key]}={as_text(each[key])}" for key in shown), *rest])
-        for each in differences
-    ]
-
-
 def _flattened(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for key, value in values.items():
         if isinstance(value, Mapping):
@@ -151,7 +131,5 @@ def _flattened(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[st
             yield f"{prefix}{key}", value
 
 
-def _number(line: Any, key: str) -> float:
-    for part in key.split("."):
-        line = line.get(part) if isinstance(line, dict) else None
-    return line if isinstance(line, int | float) else math.nan
+def _numbers(line: Mapping[str, Any]) -> dict[str, float]:
+    return {key: value for key, value in _flattened(line) if isinstance(value, int | float)}

@@ -1,12 +1,14 @@
 """The report as HTML. Every piece of text goes through `escape` here, and nowhere else."""
 
 import base64
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
 
 SIGNATURE = '<meta name="generator" content="hearts report">'
 FILES_TAG = '<meta name="files" content="{}">'
+
+_MAX_PHONE_COLUMNS = 5  # On a phone, each row of a wider table becomes a paragraph.
 
 _HEAD = f"""<!doctype html>
 <html lang="en">
@@ -27,7 +29,7 @@ p { color: #4a545e; max-width: 52rem; margin: 0.4rem 0 1rem; overflow-wrap: brea
 p strong { display: block; color: #1d232a; }
 .verdict { color: #1d232a; font-size: 1.1rem;
            border-left: 4px solid #0072b2; padding-left: 0.8rem; }
-img { display: block; width: 100%; max-width: 735px; margin-bottom: 1rem; }
+img { display: block; width: 100%; max-width: 735px; }
 img.wide { max-width: none; }
 .table { overflow-x: auto; margin-bottom: 1rem; }
 table { border-collapse: collapse; font-size: 0.92rem; font-variant-numeric: tabular-nums; }
@@ -36,13 +38,23 @@ td:first-child { overflow-wrap: break-word; min-width: 6rem; max-width: 28rem; }
 th { border-bottom-color: #8a939c; }
 td:last-child { min-width: 6rem; }
 .figure { text-align: right; white-space: nowrap; }
+a { color: #0061a0; margin-right: 0.6rem; }
+.files { font-size: 0.9rem; }
 summary { cursor: pointer; margin-bottom: 0.5rem; }
 @media (max-width: 760px) {
   img, img.wide { max-width: 28rem; }
   th, td { padding-right: 0.5rem; }
   table { font-size: 0.82rem; }
-  td:first-child { max-width: 7rem; }
-  td.figure:last-child { white-space: normal; min-width: 0; }
+  td { overflow-wrap: anywhere; }
+  td:first-child { overflow-wrap: anywhere; min-width: 6.5rem; }
+  td.figure:last-child { white-space: normal; overflow-wrap: normal; min-width: 0; padding: 0; }
+  .stacked, .stacked tbody { display: block; }
+  .stacked tr { display: flex; flex-wrap: wrap; gap: 0 0.5rem; padding: 0.4rem 0;
+                border-bottom: 1px solid #e8ebee; }
+  .stacked tr:first-child, .stacked td:empty { display: none; }
+  .stacked td { border: 0; padding-block: 0; min-width: 0; text-align: left; }
+  .stacked td:first-child { flex-basis: 100%; max-width: none; font-weight: 600; }
+  .stacked td + td::before { content: attr(data-header) ": "; color: #4a545e; }
 }
 </style>
 """
@@ -83,6 +95,15 @@ class Page:
             f'<img class="{"wide" * picture.wide}" alt="{escape(description)}" src="{usual}">'
             "</picture>"
         )
+        self._link(f"{stem}.png", f"{stem}.svg")
+
+    def attach(self, files: Mapping[str, bytes]) -> None:
+        self.files |= files
+        self._link(*files)
+
+    def _link(self, *names: str) -> None:
+        links = (f'<a href="{escape(name)}">{escape(name)}</a>' for name in names)
+        self._parts.append(f'<p class="files">{" ".join(links)}</p>')
 
     def table(
         self,
@@ -93,13 +114,17 @@ class Page:
     ) -> None:
         """`figures` are the positions of the columns that hold numbers."""
 
-        def line(tag: str, cells: Sequence[object]) -> str:
-            starts = [f'{tag} class="figure"' if n in figures else tag for n in range(len(cells))]
-            pairs = zip(starts, cells, strict=True)
-            return f"<tr>{''.join(f'<{start}>{escape(str(c))}</{tag}>' for start, c in pairs)}</tr>"
+        def cell(tag: str, column: int, content: object) -> str:
+            kind = ' class="figure"' * (column in figures)
+            header = f' data-header="{escape(headers[column])}"' * stacked
+            return f"<{tag}{kind}{header}>{escape(str(content))}</{tag}>"
 
+        def line(tag: str, cells: Sequence[object]) -> str:
+            return f"<tr>{''.join(cell(tag, *numbered) for numbered in enumerate(cells))}</tr>"
+
+        stacked = len(headers) > _MAX_PHONE_COLUMNS
         lines = "\n".join([line("th", headers), *(line("td", row) for row in rows)])
-        table = f'<div class="table"><table>\n{lines}\n</table></div>'
+        table = f'<div class="table"><table class="{"stacked" * stacked}">\n{lines}\n</table></div>'
         if folded_under:
             table = f"<details><summary>{escape(folded_under)}</summary>{table}</details>"
         self._parts.append(table)

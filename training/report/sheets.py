@@ -8,32 +8,56 @@ from typing import Any
 from ..evaluation.intervals import estimate
 from ..evaluation.spreadsheet import csv_line
 from .contests import Contest
+from .exploitability import KEY, Exploitability, exploitabilities
 from .findings import cautions
-from .groups import Group, as_text
+from .groups import Group, differing_keys
+from .labels import as_text
 
 SHEETS_VERSION = 1
 _FIGURES = ("margin", "low", "high")
 _BAND = ("group_margin", "group_low", "group_high")
+_RANGE = ("group_mean", "group_least", "group_most")
 _REQUEST = ("game", "deals", "deal_seed", "version")
 _Row = dict[str, Any]
 
 
 def sheets(groups: Sequence[Group], contests: Sequence[Contest]) -> dict[str, str]:
     """The text of each file, by its name."""
-    setting = ("group", "setting", *groups[0].differences)
+    setting = ("group", "setting", *differing_keys(groups))
     group_columns = (*setting, "runs", "seeds", "hands", *_FIGURES, "against")
     curve_columns = (*setting, "run", "seed", "hands", *_FIGURES, *_BAND, "against")
     sides = ("group", "setting", "other_group", "other_setting", "seeds", "other_seeds")
-    return {
-        "groups.csv": _sheet(group_columns, _group_rows(groups, contests)),
-        "curves.csv": _sheet(curve_columns, _curve_rows(contests)),
-        "pairs.csv": _sheet((*sides, *_FIGURES, "verdict", "cautions"), _pair_rows(contests)),
+    pair_columns = (*sides, *_FIGURES, "verdict", "cautions")
+    texts = {
+        "groups.csv": _sheet((*group_columns, *_REQUEST), _group_rows(groups, contests)),
+        "curves.csv": _sheet((*curve_columns, *_REQUEST), _curve_rows(contests)),
+        "pairs.csv": _sheet((*pair_columns, *_REQUEST), _pair_rows(contests)),
     }
+    if exact := exploitabilities(groups):
+        finals = (*setting, "runs", "seeds", "hands", KEY, "low", "high", "game", "version")
+        points = (*setting, "run", "seed", "hands", KEY, *_RANGE, "game", "version")
+        texts["exploitability.csv"] = _sheet(finals, map(_final_row, exact))
+        texts["exploitability-curves.csv"] = _sheet(points, _point_rows(exact))
+    return texts
 
 
-def _sheet(own_columns: Sequence[str], rows: Iterable[_Row]) -> str:
-    columns = (*own_columns, *_REQUEST)
+def _sheet(columns: Sequence[str], rows: Iterable[_Row]) -> str:
     return csv_line(columns) + "".join(csv_line(map(row.get, columns)) for row in rows)
+
+
+def _final_row(exact: Exploitability) -> _Row:
+    counts = {"runs": len(exact.curves), "seeds": len(exact.by_seed), "hands": round(exact.hands)}
+    figures = zip((KEY, "low", "high"), astuple(exact.final), strict=True)
+    return _about(exact.group) | counts | dict(figures)
+
+
+def _point_rows(settings: Sequence[Exploitability]) -> Iterator[_Row]:
+    for exact in settings:
+        band = {x: dict(zip(_RANGE, y, strict=True)) for x, *y in exact.band.T.tolist()}
+        for run, curve in exact.curves.items():
+            shared = _about(exact.group) | {"run": run.name, "seed": run.config.seed}
+            for hands, figure in curve.T.tolist():
+                yield shared | {"hands": round(hands), KEY: figure} | band.get(hands, {})
 
 
 def _group_rows(groups: Sequence[Group], contests: Sequence[Contest]) -> Iterable[_Row]:

@@ -14,8 +14,10 @@ from ..evaluation.request import MAX_DEALS, Effort
 from . import findings, plots
 from .contests import MAX_RUNGS, Contest, play_contests
 from .drawing import draw
+from .exploitability import Exploitability, exploitabilities
 from .folder import INDEX, earlier_files, replace_report
-from .groups import Group, Run, as_text, load_groups
+from .groups import Group, Run, differing_keys, load_groups
+from .labels import as_text
 from .page import Page
 from .sheets import sheets
 
@@ -47,17 +49,22 @@ def write_report(
 
     names = [run.name for group in groups for run in group.runs]
     page = Page(f"Training report: {names[0] if len(names) == 1 else f'{len(names)} runs'}")
-    _add_verdicts(page, contests)
+    exact = [settings for settings in map(exploitabilities, games) if settings]
+    _add_verdicts(page, exact, contests, len(games))
+    page.attach({name: _encoded(text) for name, text in sheets(groups, contests).items()})
+    _add_exploitability(page, exact)
     _add_strength(page, contests)
     _add_runs(page, groups)
     _add_learning(page, groups)
     _add_finals(page, contests)
     _add_ladders(page, contests)
     _add_diagnostics(page, games)
-    page.files |= {name: _encoded(text) for name, text in sheets(groups, contests).items()}
     replace_report(folder, _encoded(page.html()), page.files)
-    for contest in contests if progress else ():
-        findings.print_findings(contest)
+    if progress:  # A terminal shows the last lines best.
+        for contest in contests:
+            findings.print_contest(contest)
+        for settings in exact:
+            findings.print_exact(settings)
     return Path(out).expanduser() / INDEX
 
 
@@ -74,19 +81,36 @@ def _numbered(stem: str, number: int) -> str:
     return stem if number == 1 else f"{stem}-{number}"
 
 
-def _add_verdicts(page: Page, contests: Sequence[Contest]) -> None:
-    for contest in contests:
-        game = f"In {contest.schedule.rules}: " if len(contests) > 1 else ""
-        page.verdict(game + findings.headline(contest))
-    if len(contests) > 1:
+def _add_verdicts(
+    page: Page, exact: Sequence[Sequence[Exploitability]], contests: Sequence[Contest], games: int
+) -> None:
+    verdicts = [(settings[0].group.rules, findings.exact_headline(settings)) for settings in exact]
+    verdicts += [(contest.schedule.rules, findings.headline(contest)) for contest in contests]
+    for rules, verdict in verdicts:
+        page.verdict(f"In {rules}: {verdict}" if games > 1 else verdict)
+    if games > 1:
         page.text("These runs play different games, so each is compared only within its own.")
-    for note in (note for contest in contests for note in findings.notes(contest)):
-        page.text(f"Note: {note}")
+    for notes in (*map(findings.exact_notes, exact), *map(findings.notes, contests)):
+        for note in notes:
+            page.text(f"Note: {note}")
     page.text(
         "A margin is the opponent's mean points per seat per hand minus the agent's, on duplicate "
         f"deals: higher is better. Intervals are 95%. Made by hearts-env {__version__}."
         + ("" if contests else " No games were played.")
     )
+
+
+def _add_exploitability(page: Page, exact: Sequence[Sequence[Exploitability]]) -> None:
+    for number, settings in enumerate(exact, 1):
+        page.heading(f"Exploitability in {settings[0].group.rules}")
+        picture = draw(plots.exploitability(settings))
+        page.image(_numbered("exploitability", number), picture, "Exploitability by hands trained")
+        page.text(
+            "This is the margin of a best response in one seat against a run's whole policy in all "
+            "the others, averaged over the seats. It is exact, so the intervals are over seeds "
+            "alone. The table has each setting's last figures."
+        )
+        page.table(findings.EXACT_HEADERS, map(findings.exact_row, settings), figures=range(1, 5))
 
 
 def _add_strength(page: Page, contests: Sequence[Contest]) -> None:
@@ -113,19 +137,22 @@ def _add_runs(page: Page, groups: Sequence[Group]) -> None:
     headers = ["Run", "Group", "Seed", "Hands", "Seconds", "Hands a second"]
     rows = [[run.name, group.number, *_run_cells(run)] for group in groups for run in group.runs]
     page.table([*headers, "Monitored margin", "Interval", "Over"], rows, figures=range(1, 8))
-    varied = groups[0].differences
+    varied = differing_keys(groups)
     if len(rows) > 1:
         page.text("Runs whose configs differ only in seed have one setting, and form a group.")
     if varied:
         page.table(
             ["Key", *(f"Group {group.number}" for group in groups)],
-            ([key, *(as_text(group.differences[key]) for group in groups)] for key in varied),
+            (
+                [key, *(as_text(group.differences.get(key, "")) for group in groups)]
+                for key in varied
+            ),
         )
-    settings = groups[0].runs[0].settings
+    settings = {key: value for group in groups for key, value in group.runs[0].settings.items()}
     page.table(
         ["Key", "Value"],
         ((key, as_text(value)) for key, value in settings.items() if key not in varied),
-        folded_under="What all runs share" if len(rows) > 1 else "Its config",
+        folded_under="The keys that do not differ" if len(rows) > 1 else "Its config",
     )
 
 
@@ -146,15 +173,13 @@ def _add_learning(page: Page, groups: Sequence[Group]) -> None:
         return
     page.text(
         "These margins were measured during training, and there is a plot for each game, opponent "
-        "and seating. A single run's band is its interval over deals. Several runs have a thin "
-        "line each, their mean, and a band over their range. The margin over a weak opponent "
-        "levels off long before an agent stops improving, so judge late progress by the ladder."
+        "and seating. The margin over a weak opponent levels off long before an agent stops "
+        "improving, so judge late progress by the ladder."
     )
     alike = _split(monitored, lambda g: (g.rules, g.config.monitor.against, g.config.monitor.seats))
     for number, some in enumerate(alike, 1):
-        plot = plots.learning_curves(some)
-        page.image(_numbered("learning", number), draw(plot), "Margin by hands and by seconds")
-        page.text(plot.footnote)
+        picture = draw(plots.learning_curves(some))
+        page.image(_numbered("learning", number), picture, "Margin by hands and by seconds")
 
 
 def _add_finals(page: Page, contests: Sequence[Contest]) -> None:
@@ -189,12 +214,12 @@ def _add_ladders(page: Page, contests: Sequence[Contest]) -> None:
 
 
 def _add_diagnostics(page: Page, games: Sequence[Sequence[Group]]) -> None:
-    page.heading("PPO diagnostics")
+    page.heading("Diagnostics")
     for number, groups in enumerate(games, 1):
-        plot = plots.diagnostics(groups)
-        game = f", in {groups[0].rules}" if len(games) > 1 else ""
-        page.text(f"Measured on each update's own self-play hands{game}. {plot.footnote}")
-        page.image(_numbered("diagnostics", number), draw(plot), "PPO diagnostics by hands trained")
+        game = f" in {groups[0].rules}" if len(games) > 1 else ""
+        page.text(f"The other figures that the runs{game} logged, by their names in metrics.jsonl.")
+        picture = draw(plots.diagnostics(groups))
+        page.image(_numbered("diagnostics", number), picture, "Logged figures by hands trained")
 
 
 def _add_cycles(page: Page, cycles: Sequence[Sequence[str]]) -> None:
