@@ -73,7 +73,7 @@ def test_every_logged_number_is_plotted_and_the_shares_of_time_add_up(twin, repo
     line = {"version": 1, "update": 1, "hands": 9, "q.max": 1, "buffer": {"size": 3}, "mood": "ok"}
     (run / "metrics.jsonl").write_text(json.dumps(line | {"time": time}) + "\n")
     *panels, shares = drawn(report([run], deals=0).plots[0])
-    assert [(axes.get_title("left"), *axes.lines[0].get_ydata()) for axes in panels] == [
+    assert [(axes.get_title(), *axes.lines[0].get_ydata()) for axes in panels] == [
         ("q.max", 1),
         ("buffer.size", 3),
     ]
@@ -215,10 +215,13 @@ def test_damaged_and_pruned_checkpoints_do_not_stop_a_report(twin, report, monke
 
 def test_a_smoothed_curve_says_so(twin, report):
     run = twin("a")
-    assert "smoothed" not in report([run], deals=0).text
+    assert "smoothed" not in report([run], deals=0).plots[-1].footnote
     lines = [json.dumps({"version": 1, "update": n, "hands": n, "kl": 0.1}) for n in range(700)]
     (run / "metrics.jsonl").write_text("\n".join(lines) + "\n")
-    assert "smoothed: a point is the mean of up to 3 values" in report([run], deals=0).text
+    assert (
+        "smoothed: a point is the mean of up to 3 values"
+        in report([run], deals=0).plots[-1].footnote
+    )
 
 
 def test_users_text_stays_text_in_a_spreadsheet_and_numbers_stay_numbers(twin, report):

@@ -8,7 +8,7 @@ from html import escape
 SIGNATURE = '<meta name="generator" content="hearts report">'
 FILES_TAG = '<meta name="files" content="{}">'
 
-_MAX_PHONE_COLUMNS = 5  # On a phone, each row of a wider table becomes a paragraph.
+_MAX_PHONE_COLUMNS = 3  # On a narrow screen, each row of a wider table becomes a paragraph.
 
 _HEAD = f"""<!doctype html>
 <html lang="en">
@@ -34,7 +34,8 @@ img.wide { max-width: none; }
 .table { overflow-x: auto; margin-bottom: 1rem; }
 table { border-collapse: collapse; font-size: 0.92rem; font-variant-numeric: tabular-nums; }
 th, td { padding: 0.3rem 1.4rem 0.3rem 0; text-align: left; border-bottom: 1px solid #e8ebee; }
-td:first-child { overflow-wrap: break-word; min-width: 6rem; max-width: 28rem; }
+td { overflow-wrap: anywhere; }
+td:first-child { min-width: 6.5rem; max-width: 28rem; }
 th { border-bottom-color: #8a939c; }
 td:last-child { min-width: 6rem; }
 .figure { text-align: right; white-space: nowrap; }
@@ -45,9 +46,8 @@ summary { cursor: pointer; margin-bottom: 0.5rem; }
   img, img.wide { max-width: 28rem; }
   th, td { padding-right: 0.5rem; }
   table { font-size: 0.82rem; }
-  td { overflow-wrap: anywhere; }
-  td:first-child { overflow-wrap: anywhere; min-width: 6.5rem; }
-  td.figure:last-child { white-space: normal; overflow-wrap: normal; min-width: 0; padding: 0; }
+}
+@media (max-width: 900px) {
   .stacked, .stacked tbody { display: block; }
   .stacked tr { display: flex; flex-wrap: wrap; gap: 0 0.5rem; padding: 0.4rem 0;
                 border-bottom: 1px solid #e8ebee; }
