@@ -3,6 +3,7 @@
 from . import hearts_v0, olsen_v0
 from .agents.base import Agent, PolicyAgent
 from .agents.names import load_agent
+from .agents.text import TextAgent
 from .cards import card_name, parse_card, parse_cards
 from .encoding.columns_v1 import FEATURE_NAMES
 from .encoding.observation import OBSERVATION_LAYOUT, OBSERVATION_SIZE
@@ -35,6 +36,7 @@ __all__ = [
     "Rules",
     "RulesError",
     "SeatView",
+    "TextAgent",
     "Views",
     "card_name",
     "collect",

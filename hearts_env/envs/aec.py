@@ -15,6 +15,7 @@ from ..encoding.observation import OBSERVATION_SIZE, observe_seat
 from ..errors import IllegalMoveError, InputError, brief
 from ..game.game import ONLY_TABLE, Game, play_for_rewards, table_of
 from ..game.history import Record
+from ..game.replies import cards_in
 from ..game.tables import states_of
 from ..game.view import SeatView
 from ..game.views import Views, encoder, row_at
@@ -115,6 +116,10 @@ class HeartsAECEnv(AECEnv):
             return
         illegal = False
         try:
+            if isinstance(action, str) and self._settings.observation == "text":
+                *earlier, action = cards_in(action, game.view())
+                for card in earlier:  # Of a pass, which ends no hand.
+                    game.play(card)
             hand_rewards = play_for_rewards(game, action, self._settings.reward_kind)
         except IllegalMoveError as error:
             if not self._settings.penalize:
@@ -172,6 +177,8 @@ class HeartsAECEnv(AECEnv):
         if self._settings.observation != "flat":
             views = Views.of(self.view(agent))
             encoded = row_at(encoder(self._settings.observation)(views), 0)
+            if isinstance(encoded, str):
+                encoded = spaces.TypedText(encoded)
             return {"observation": encoded, "action_mask": views.masks()[0]}
         observation, mask = np.zeros(OBSERVATION_SIZE, np.float32), np.empty(52, np.int8)
         observe_seat(table_of(self._game), 0, self._seat(agent), observation, mask)

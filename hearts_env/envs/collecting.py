@@ -6,12 +6,14 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from ..agents.entrant import Entrant, blaming
 from ..agents.names import AgentSpec, resolve
-from ..agents.player import Entrant, blaming
+from ..cards import card_names
 from ..checks import whole_number
 from ..core.layout import Floats, Ints
 from ..errors import InputError
 from ..game.game import reward_kind
+from ..game.prompt import cards_wanted
 from ..game.start import Dealer
 from ..game.tables import Tables
 from ..game.views import Views, encoder, rows_of
@@ -23,6 +25,7 @@ Games: TypeAlias = Rules | str | Sequence[Rules | str]
 
 MAX_HANDS = 10**12
 MAX_BYTES = 16 * 10**9  # Of the observations of one piece.
+_TEXT_GROWTH = 5_000  # The bytes that a hand's tricks add to its first prompt.
 _TABLES = 1024  # Played at a time.
 
 
@@ -38,7 +41,8 @@ def collect(
     """Let an agent play every seat of single hands, and return a row for each of its moves.
 
     The arrays are `observation` (or, for "features", `table` and `cards`), `mask`, `action`,
-    `return`, `seat` and `hand`, and `probabilities` if the agent can assess a position.
+    `return`, `seat` and `hand`; `reply` for "text"; and `probabilities` if the agent assesses a
+    position, and plays by that.
 
     >>> data = collect("heuristic", hands=10, rules="olsen")
     >>> data["mask"].shape, data["hand"][-1].item()
@@ -73,13 +77,15 @@ class _Collector:
         self, agent: AgentSpec, games: list[Rules], seed: int | None, observation: str, reward: str
     ) -> None:
         self._encode, self._reward_kind = encoder(observation), reward_kind(reward)
+        self._text = self._encode is Views.texts
         self._games, self._dealer, self._entrant = games, Dealer(seed), resolve(agent)
 
     def refuse_if_huge(self, hands: int) -> None:
         moves = max(game.players * (game.hand_size + game.pass_count) for game in self._games)
         tables = self._dealt(np.arange(1))
         one_row = self._observations(tables.views(tables.everyone))
-        size = hands * moves * sum(array.nbytes for array in one_row.values())
+        row_size = sum(array.nbytes for array in one_row.values())
+        size = hands * moves * (row_size + self._text * _TEXT_GROWTH)
         if size > MAX_BYTES:
             raise InputError(
                 f"{hands:,} hands at once could take {size / 1e9:,.1f} GB, and the limit is "
@@ -92,11 +98,13 @@ class _Collector:
         data = _joined(played)
         # Views are far smaller than observations, which are therefore made once, in place.
         views = Views(data.pop("view"), self._games, data["hand"] % len(self._games))
+        if self._text:
+            data["reply"] = _replies(views, data["action"].tolist())
         return {**self._observations(views), "mask": views.masks(), **data}
 
     def _observations(self, views: Views) -> Arrays:
         encoded = self._encode(views)
-        return encoded if isinstance(encoded, dict) else {"observation": encoded}
+        return encoded if isinstance(encoded, dict) else {"observation": np.asarray(encoded)}
 
     def _dealt(self, hands: Ints) -> Tables:
         tables = Tables(self._games, hands % len(self._games), True, self._reward_kind)
@@ -122,14 +130,22 @@ class _Collector:
 
 
 def _joined(parts: list[Arrays]) -> Arrays:
-    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    """The arrays that every part has."""
+    names = [name for name in parts[0] if all(name in part for part in parts)]
+    return {name: np.concatenate([part[name] for part in parts]) for name in names}
+
+
+def _replies(views: Views, actions: list[int]) -> NDArray[np.str_]:
+    """What each prompt asks for. A seat's passes are rows in a row."""
+    ends = (row + cards_wanted(view) for row, view in enumerate(views))
+    return np.array([card_names(actions[row:end]) for row, end in enumerate(ends)])
 
 
 def _probabilities(entrant: Entrant, views: Views) -> Floats | None:
     agent = entrant.agent
-    if entrant.make or not (hasattr(agent, "assess_batch") or hasattr(agent, "assess")):
-        return None  # With `make`, this instance has seen none of the games.
-    with blaming(entrant.name, "raised {} in assess"), entrant.at_home():
+    if not entrant.stateless or not (hasattr(agent, "assess_batch") or hasattr(agent, "assess")):
+        return None  # With a memory, this instance has seen none of the games.
+    with blaming(entrant.name, "raised {} in assess"):
         if hasattr(agent, "assess_batch"):
             chances = agent.assess_batch(views)[0]
         else:

@@ -17,6 +17,7 @@ from ..rules.options import Rules
 from . import spaces
 from .driver import Driver, Opponents, Results
 from .rendering import RENDER_METADATA, Frame, Renderer
+from .replies import step_with_replies
 from .settings import RESET_FIRST, Settings, rules_of, start_options
 
 
@@ -79,6 +80,8 @@ class HeartsEnv(gymnasium.Env):
         self._driver.require_reset()
         if self._over:
             raise ResetNeeded(RESET_FIRST)
+        if self._driver.settings.observation == "text":
+            return self._first_row(step_with_replies(self._driver, ONLY_TABLE, [action]))
         cards = np.array([checked_card(action)], np.int64)
         return self._first_row(self._driver.step(ONLY_TABLE, cards))
 

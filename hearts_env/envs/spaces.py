@@ -1,10 +1,13 @@
 """The spaces, which are the same for every game and seat."""
 
+import string
+
 import numpy as np
-from gymnasium.spaces import Box, Dict, Discrete
+from gymnasium.spaces import Box, Dict, Discrete, Text
 
 from ..encoding.columns_v1 import AT, FEATURE_NAMES
 from ..encoding.observation import OBSERVATION_HIGH, OBSERVATION_LOW, OBSERVATION_SIZE
+from ..game.prompt import MAX_LENGTH
 from ..rules.options import MAX_CARD_POINTS, MAX_SEATS
 
 _ALL_SEATS_CARDS = MAX_SEATS * 52
@@ -12,11 +15,19 @@ STATE_SIZE = OBSERVATION_SIZE + 2 * _ALL_SEATS_CARDS
 _FEATURE_LIMIT = 13  # The cards of a suit.
 
 
+class TypedText(str):
+    """PettingZoo's checker asks every observation for the `dtype` of its space."""
+
+    dtype = np.dtype(str)
+
+
 def card_space() -> Discrete:
     return Discrete(52)
 
 
-def observation_space(observation: str) -> Box | Dict:
+def observation_space(observation: str) -> Box | Dict | Text:
+    if observation == "text":
+        return Text(MAX_LENGTH, charset=string.printable)
     if observation == "flat":
         return Box(OBSERVATION_LOW, OBSERVATION_HIGH, dtype=np.float32)
     limits = np.full(len(FEATURE_NAMES["table"]), _FEATURE_LIMIT, np.float32)

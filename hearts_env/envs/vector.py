@@ -20,6 +20,7 @@ from ..rules.options import Rules
 from . import spaces
 from .driver import Driver, Opponents, Results
 from .rendering import RENDER_METADATA, Renderer
+from .replies import step_with_replies
 from .settings import NO_TABLES, Settings, rules_of, start_options
 
 MAX_ENVS = 100_000
@@ -117,9 +118,15 @@ class HeartsVectorEnv(VectorEnv):
             over |= self._steps >= self._step_limit
         if self.autoreset_mode is AutoresetMode.DISABLED and over.any():
             raise ResetNeeded(f"table {over.argmax()} has finished: reset it with reset_mask")
-        playing = np.flatnonzero(~over)
-        cards = checked_cards(actions, self.num_envs, playing)
-        results = self._driver.step(playing, cards, restart=np.flatnonzero(over))
+        playing, restart = np.flatnonzero(~over), np.flatnonzero(over)
+        if self._driver.settings.observation == "text":
+            replies = np.asarray(actions, object)
+            if replies.shape != (self.num_envs,):
+                raise InputError(f"expected {self.num_envs} replies or cards, one a table")
+            results = step_with_replies(self._driver, playing, replies[playing].tolist(), restart)
+        else:
+            cards = checked_cards(actions, self.num_envs, playing)
+            results = self._driver.step(playing, cards, restart)
         if self._step_limit:
             self._steps = np.where(over, 0, self._steps + 1)
             *_, truncated, _ = results

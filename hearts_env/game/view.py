@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from .prompt import text_of
 from .snapshot import FORMAT, VERSION, Snapshot, board_of, row_of
 
 __all__ = ["FORMAT", "VERSION", "SeatView", "board_of", "row_of", "view_from"]
@@ -12,6 +13,10 @@ class SeatView(Snapshot):
     """An immutable snapshot of all that one seat knows. Get one from `Game.view` or `from_dict`."""
 
     __slots__ = ()
+
+    def to_text(self, version: int = 1) -> str:
+        """All that the seat knows, with the rules, as a prompt for a language model."""
+        return text_of(self, version)
 
     @staticmethod
     def from_dict(data: dict[str, Any]) -> "SeatView":

@@ -74,14 +74,19 @@ class Views:
         write_by_card(self._rows, table, cards)
         return {"table": table, "cards": cards}
 
+    def texts(self, version: int = 1) -> tuple[str, ...]:
+        """Each view's `to_text`."""
+        return tuple(view.to_text(version) for view in self)
+
     def masks(self) -> NDArray[np.int8]:
         """int8, 52 a row: 1 for each legal card."""
         return masks_of(np.ascontiguousarray(self._rows["legal"]))
 
 
 ENCODERS: dict[str, Callable[[Views], Any]] = {
-    "flat": Views.observations,
     "features": Views.features,
+    "flat": Views.observations,
+    "text": Views.texts,
 }
 
 

@@ -9,10 +9,10 @@ from hearts_env import (
     Views,
     collect,
     collect_pieces,
-    collecting,
     encode,
     load_agent,
 )
+from hearts_env.envs import collecting
 
 GAMES = [Rules(), Rules("olsen", 3), Rules("partnership", 6)]
 

@@ -91,13 +91,14 @@ def test_stable_baselines_checker(variant, players):
     "ignore:Observation is not a NumPy array",
     "ignore:Observation space for each agent probably",
 )
+@pytest.mark.parametrize("observation", ["features", "text"])
 @pytest.mark.parametrize("variant", ["hearts", "olsen"])
-def test_features_pass_the_checkers(variant):
-    env, parallel_env = makers(variant, 4, observation="features", info_mask=False, rounds=2)
+def test_the_other_observations_pass_the_checkers(variant, observation):
+    env, parallel_env = makers(variant, 4, observation=observation, info_mask=False, rounds=2)
     checkers.api_test(env())
     checkers.seed_test(env)
     checkers.parallel_api_test(parallel_env())
-    check_env(single(variant=variant, observation="features"))
+    check_env(single(variant=variant, observation=observation))
 
 
 def test_gymnasium_vector_wrappers():
