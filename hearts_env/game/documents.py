@@ -1,7 +1,4 @@
-"""From parsed JSON to a checked model, or to a plain message that names the key at fault.
-
-Import this only when it is needed, since pydantic would slow `import hearts_env`.
-"""
+"""From parsed JSON to a checked model, or to a plain message that names the key at fault."""
 
 import json
 from functools import lru_cache
@@ -30,7 +27,7 @@ _Item = TypeVar("_Item")
 class Document(BaseModel):
     """A JSON object with fixed keys. A null is the same as leaving its key out."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)  # For a quick import.
 
     @model_validator(mode="before")
     @classmethod

@@ -1,4 +1,4 @@
-"""From what one seat knows, as JSON, to its `SeatView`. `docs/bots.md` describes the format.
+"""From what one seat knows, as JSON, to its view. `docs/bots.md` describes the format.
 
 The known moves are made on a table that holds only the known cards, so the engine judges them.
 """
@@ -25,11 +25,10 @@ from ..files.jsonlines import check_format
 from ..rules.options import MAX_SEATS, why_absent
 from .documents import Document, PerSeat, RuleOptions, Whole, typed_cards, validated
 from .explain import why_illegal
-from .game import ONLY_TABLE
+from .snapshot import FORMAT, VERSION, Snapshot, row_of
 from .start import EPISODES, checked_scores, cycle_position, join_match
-from .view import FORMAT, VERSION, SeatView, row_of
 
-_SEAT_NAMES = tuple(f"seat {seat}" for seat in range(MAX_SEATS))
+SEAT_NAMES = tuple(f"seat {seat}" for seat in range(MAX_SEATS))
 _WORKED_OUT = ("turn", "passing", "hand", "legal", "trick", "hand_points", "hearts_broken")
 
 
@@ -96,7 +95,7 @@ class _Known(Document):
     truncated: StrictBool | None = None
 
 
-def view_from(data: Any, seat_names: Sequence[str] = _SEAT_NAMES) -> SeatView:
+def snapshot_from(data: Any, seat_names: Sequence[str]) -> Snapshot:
     """`seat_names` are for the messages."""
     check_format(data, "view", FORMAT, VERSION)
     return _Position(validated(_Known, data), seat_names).view()
@@ -112,7 +111,7 @@ class _Position:
         self.table = self.tables[0]
         self.board = self.table["board"]
 
-    def view(self) -> SeatView:
+    def view(self) -> Snapshot:
         self._begin_hand()
         self._hold_own_cards()
         if self.board["pass_offset"] and not self.known.received and not self.cards:
@@ -130,10 +129,10 @@ class _Position:
     def _seat(self, name: str, value: int) -> int:
         return whole_number(name, value, 0, self.rules.players - 1)
 
-    def _seen_by(self, seat: int) -> SeatView:
+    def _seen_by(self, seat: int) -> Snapshot:
         rows = np.empty(1, VIEW)
-        see_seats(self.tables, ONLY_TABLE, np.array([seat]), rows)
-        return SeatView(self.rules, rows)
+        see_seats(self.tables, np.zeros(1, np.int64), np.array([seat]), rows)
+        return Snapshot(self.rules, rows)
 
     def _begin_hand(self) -> None:
         known, cycle = self.known, self.rules.pass_cycle
@@ -281,7 +280,7 @@ class _Position:
             )
         return hands
 
-    def _check_that_a_deal_fits(self, view: SeatView) -> None:
+    def _check_that_a_deal_fits(self, view: Snapshot) -> None:
         """No group of holders may have more cards forced on it than it has room for."""
         rules, row = self.rules, row_of(view)
         possible: list[int] = possible_cards(row[0]).tolist()[: rules.players]
@@ -310,7 +309,7 @@ class _Position:
             f"no deal fits these plays: {cards} can {where if group else 'be in no hand'}"
         )
 
-    def _check_the_rest(self, view: SeatView) -> None:
+    def _check_the_rest(self, view: Snapshot) -> None:
         """Keys that follow from the others may be left out, but may not contradict them."""
         known, board = self.known, self.board
         found = {key: getattr(view, key) for key in _WORKED_OUT} | {

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
+from .position import SEAT_NAMES, snapshot_from
 from .prompt import text_of
-from .snapshot import FORMAT, VERSION, Snapshot, board_of, row_of
+from .snapshot import Snapshot, board_of, row_of
 
-__all__ = ["FORMAT", "VERSION", "SeatView", "board_of", "row_of", "view_from"]
+__all__ = ["SeatView", "board_of", "row_of", "view_from"]
 
 
 class SeatView(Snapshot):
@@ -34,8 +35,7 @@ class SeatView(Snapshot):
         return view_from(data)
 
 
-def view_from(data: Any, seat_names: Sequence[str] = ()) -> SeatView:
+def view_from(data: Any, seat_names: Sequence[str] = SEAT_NAMES) -> SeatView:
     """`SeatView.from_dict`, with other names for the seats in its messages."""
-    from . import position
-
-    return position.view_from(data, seat_names or position._SEAT_NAMES)
+    snapshot = snapshot_from(data, seat_names)
+    return SeatView(snapshot.rules, row_of(snapshot))
