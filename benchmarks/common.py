@@ -15,7 +15,8 @@ from hearts_env.rules.presets import PRESETS
 from training import Evaluation, train
 from training.run_folder import read_metrics
 
-GAMES = [Rules(name, size) for name, preset in PRESETS.items() for size in preset.table_sizes]
+_FULL_SIZE = {name: preset for name, preset in PRESETS.items() if "deck" not in preset.options}
+GAMES = [Rules(name, size) for name, preset in _FULL_SIZE.items() for size in preset.table_sizes]
 
 
 def use_one_core() -> None:

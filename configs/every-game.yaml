@@ -1,5 +1,5 @@
 # One network for every preset and table size. Other configs take this list with `extends`.
-version: 1
+version: 2
 
 # Two hands in three are four-player Hearts, the game that most people mean.
 games:

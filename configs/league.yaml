@@ -1,6 +1,5 @@
 # Four-player Hearts against an opponent pool, so that the policy does not only suit itself.
-version: 1
-workers: auto
+version: 2
 
 # One side of each table learns. Each other side is drawn by these weights.
 opponents:

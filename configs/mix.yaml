@@ -1,6 +1,5 @@
 # One network for several games and table sizes. Each hand draws its game by weight.
-version: 1
-workers: auto
+version: 2
 
 # The first game is the one that is monitored, and that `hearts eval` plays by default.
 games:

@@ -1,7 +1,5 @@
 # Olsen: no pass, any lead, and a set number of rounds.
-version: 1
-extends: quick
+version: 2
 
 game:
-  variant: olsen
-  players: 4 # 3 to 5. With 3 or 5, the cards left over lie face down.
+  variant: olsen # For 3 to 5 `players`. With 3 or 5, the cards left over lie face down.

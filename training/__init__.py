@@ -14,10 +14,14 @@ if TYPE_CHECKING:
     from .report import write_report
     from .runs.best_response import Exploitation, exploit
     from .runs.trainer import resume, train
+    from .selfplay.algorithm import Algorithm
+    from .selfplay.decisions import Decisions
     from .selfplay.shaping import FinishedHands
 
 __all__ = [
+    "Algorithm",
     "CardScorer",
+    "Decisions",
     "Evaluation",
     "Exploitation",
     "FinishedHands",
@@ -44,6 +48,8 @@ _HOMES = {
     ".policy.pricing": ("Price", "prices", "prices_batch"),
     ".networks.in_torch": ("CardScorer", "PlayReader"),
     ".report": ("write_report",),
+    ".selfplay.algorithm": ("Algorithm",),
+    ".selfplay.decisions": ("Decisions",),
     ".selfplay.shaping": ("FinishedHands",),
     ".runs.trainer": ("resume", "train"),
 }

@@ -14,6 +14,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from hearts_env.agents.names import path_name
+from hearts_env.checks import check_version
 from hearts_env.errors import InputError
 from hearts_env.files.atomic import replacing_bytes
 from hearts_env.files.textfile import open_text
@@ -56,14 +57,13 @@ def read_metrics(folder: Path) -> list[dict[str, Any]]:
         for number, text in enumerate(iter(lambda: file.readline(_MAX_LINE), ""), 1):
             try:
                 line = json.loads(text, parse_constant=lambda _: None)
-                newer = line["version"] > METRICS_VERSION
+                version = int(line["version"])
                 int(line["update"])
             except (ValueError, KeyError, TypeError, RecursionError):
                 if text.isspace() or not (text.endswith("\n") or len(text) == _MAX_LINE):
                     continue
                 raise InputError(f"{path}, line {number}: this is no line of metrics") from None
-            if newer:
-                raise InputError(f"{path} was written by a newer version of this package")
+            check_version(path, version, METRICS_VERSION)
             lines.append(line)
     return lines
 

@@ -8,13 +8,18 @@ from hypothesis import strategies as st
 
 from hearts_env import InputError, Rules
 from training.config import Config, bundled_names, load_config, save_config
-from training.config.loading import known_keys
+from training.config.algorithm import Settings, algorithm_class
+from training.config.built_in import ALGORITHMS
+from training.config.mistakes import known_keys
 
 from ..engine.support import seeded
 from ..runs.support import ROOT
 
 CLEAN = "seed: 3\ngame:\n  variant: spot\n  moon: off\nbudget:\n  hands: 1000000\n"
-KEYS = [".".join(key) for key in known_keys()]
+KEYS = [
+    ".".join(key) for key in (*known_keys(), *known_keys(algorithm_class("ppo").Settings, ("ppo",)))
+]
+STAGES = [path.stem for path in (ROOT / "configs/pretrained").glob("*.yaml")]
 
 
 @pytest.fixture
@@ -27,7 +32,7 @@ def load(tmp_path):
     return run
 
 
-@pytest.mark.parametrize("name", bundled_names())
+@pytest.mark.parametrize("name", [*bundled_names(), *STAGES])
 def test_bundled_configs_load_and_survive_saving(name, tmp_path):
     save_config(load_config(name), tmp_path / "saved.yaml")
     assert load_config(tmp_path / "saved.yaml") == load_config(name.upper())
@@ -36,6 +41,9 @@ def test_bundled_configs_load_and_survive_saving(name, tmp_path):
 def test_the_manual_lists_every_key():
     manual = "".join(page.read_text(encoding="utf-8") for page in (ROOT / "docs").glob("*.md"))
     leaves = [key for key in KEYS if not any(other.startswith(f"{key}.") for other in KEYS)]
+    for name in ALGORITHMS:
+        own = algorithm_class(name).Settings.model_fields.keys() - Settings.model_fields.keys()
+        leaves += [f"{name}.{key}" for key in own]
     assert [key for key in leaves if f"`{key}`" not in manual] == []
 
 
@@ -62,12 +70,15 @@ def test_files_as_people_type_and_save_them(load, text, encoding):
 
 def test_overrides(load):
     config = load(CLEAN, "PPO.learning_rate=3e-4", "budget.seconds=5", "game.teams=yes")
-    assert (config.ppo.learning_rate, config.budget.hands, config.budget.seconds) == (3e-4, None, 5)
+    assert (config.settings["learning_rate"], config.budget.hands, config.budget.seconds) == (
+        3e-4,
+        None,
+        5,
+    )
     assert config.rules == (Rules("spot", moon="off", teams=True),)
     assert load_config("mix", {"games.1.players": 5}).rules[1] == Rules(players=5)
     assert load_config("mix", ["game.variant=olsen"]).rules == (Rules("olsen"),)
     assert load_config("quick", ["game.card_points.JD=-10"]).rules[0].card_points == {"JD": -10}
-    assert load_config("finetune", ["game.card_points.AH=2"]).rules[0].card_points == {"AH": 2}
 
 
 @pytest.mark.parametrize(
@@ -87,12 +98,12 @@ def test_overrides(load):
         ("games:\n- players: 4\n- variant: herts", "line 3: games.1.variant: .*'hearts'"),
         ("budget: {hands: 5, seconds: 5}", "line 1: budget: give either hands or seconds"),
         ("opponents: {current: 0}", "every opponent has weight 0"),
-        ("network: {class: 'a:b', width: 7}", "width .* built-in network"),
+        ("network: {class: 'a:b', width: 7}", "width: has no effect on a:b"),
         ("network: {width: 1e9}", "network.width: should be less than or equal to 2048"),
         ("ppo: {hands_per_update: 1e9}", "hands_per_update: should be less than or equal"),
         ("ppo: {hands_per_update: all}", "hands_per_update: .* or auto, not 'all'"),
         ("ppo:\n\tclip: 1", "line 2: .*indent with spaces"),
-        ("version: 2", "line 1: config version 2 is newer"),
+        ("version: 3", "line 1: this config has the newer version 3"),
         ("just words", "this is no config"),
         ("seed: !!python/object/apply:os.getpid []", "line 1: YAML tags .* not supported"),
         pytest.param("seed: " + "[" * 5000, "nested more than 20 deep", id="deep"),
@@ -139,7 +150,7 @@ def test_a_config_extends_a_bundled_one_or_its_neighbour(load, tmp_path):
     changes = ["seed=4", "ppo.clip=0.1", "init=null", "budget.hands=9", "game.players=5"]
     assert load(text, "game.players=5") == load_config("finetune", changes)
     assert load("extends: finetune") == load_config("finetune")
-    assert load("extends: finetune\ngame: {}").rules == (Rules(),)
+    assert load("extends: omnibus\ngame: {}").rules == (Rules(),)
     assert load("extends: mix\ngame: {players: 3}").rules == (Rules(players=3),)
     assert load("extends: mix\ngames: [{players: 3}]").rules == (Rules(players=3),)
     assert load_config({"extends": "mix", "games": {1: {"weight": 5}}}).game_weights[:3] == [
@@ -208,9 +219,11 @@ def test_what_yaml_1_1_allowed_still_loads(text):
     assert load_config({}, [f"game={text}"]).rules == (Rules(pass_cycle=(1, 3)),)
 
 
-@pytest.mark.parametrize("change", ["init=pretrained", "network.class=own.py:Net"])
-def test_the_sizes_in_a_bundled_config_give_way_but_a_users_stay(change):
-    assert {"width", "card_width"} <= load_config("quick").network.model_fields_set
-    assert not {"width", "card_width"} & load_config("quick", [change]).network.model_fields_set
-    own = load_config({"extends": "quick", "network": {"width": 128}}, [change])
-    assert own.network.model_fields_set - {"class_"} == {"width"}
+def test_the_sizes_in_a_bundled_config_give_way_to_init_but_a_users_stay():
+    assert {"width", "card_width"} <= load_config("pretrained-base").network.model_fields_set
+    started = load_config("pretrained-base", ["init=pretrained"])
+    assert not {"width", "card_width"} & started.network.model_fields_set
+    own = load_config(
+        {"extends": "pretrained-base", "network": {"width": 128}}, ["init=pretrained"]
+    )
+    assert own.network.model_fields_set - {"alike"} == {"width"}

@@ -12,16 +12,14 @@ from hearts_env.game.start import Dealer
 from hearts_env.game.tables import Tables
 from hearts_env.game.views import masks_of
 from training import evaluate, load_agent, train
-from training.config import load_config
-from training.networks.factory import build_network
-from training.selfplay.league import League
-from training.selfplay.rollout import play_hands
+
+from ..selfplay.test_mathematics import played
 
 EXAMPLES, SPIES = Path(__file__).parents[2] / "examples", Path(__file__).with_name("spies.py")
 
 
 def trained(folder, hands, **network):
-    config = {"budget": {"hands": hands}, "monitor": {"deals": 0}, "network": network}
+    config = {"workers": 1, "budget": {"hands": hands}, "monitor": {"deals": 0}, "network": network}
     return train(config, out=folder)
 
 
@@ -47,13 +45,12 @@ def test_a_hook_that_answers_wrongly_is_named_before_a_run_begins(tmp_path, hook
 
 
 def test_the_hands_of_a_decision_are_counted_from_the_seat_to_act():
-    config, games = load_config("quick"), [Rules(players=3), Rules(variant="olsen", players=5)]
-    tables, network = Tables(games, np.arange(2), True), build_network(config.network, False)
+    games = [Rules(players=3), Rules(variant="olsen", players=5)]
+    tables = Tables(games, np.arange(2), True)
     tables.start(tables.everyone, Dealer(0).keys(tables.everyone, np.zeros(2, np.int64)))
     before = tables.rows["hands"].copy()
-    lineup = League(config.opponents, network).seat(tables, np.random.default_rng(0))
-    decisions = play_hands(network, lineup)
-    hands = decisions.hands(np.arange(len(decisions)))
+    decisions = played(tables)[1]
+    hands = decisions.hands()
     assert (hands[0] == before[0]).all() and (hands[:, 0] == decisions.views["hand"]).all()
     for view, held in zip(decisions.views, masks_of(hands.ravel()).reshape(-1, 6, 52), strict=True):
         for place in range(players := view["rules"]["players"]):

@@ -75,10 +75,10 @@ def test_a_foreign_file_says_so(tmp_path):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"version": 2}, "newer version"),
+        ({"version": 3}, "newer version"),
         ({"encoding": 99}, "newer version"),
-        ({"encoding": 0}, "damaged: encoding"),
-        ({"version": 0}, "damaged: version"),
+        ({"encoding": 0}, "input encoding"),
+        ({"version": 0}, "the version of"),
         ({"network": {"width": 10**9}}, "damaged: network.width"),
         ({"network": {"width": 9}}, "do not fit"),
         ({"games": []}, "damaged: games"),

@@ -11,12 +11,12 @@ from hearts_env import Batch, Game, InputError, Rules, Views
 from hearts_env.cards import card_name
 from hearts_env.game.views import rows_of
 from training import evaluate, load_agent
-from training.config.method import NetworkConfig
+from training.config.built_in import NETWORKS
+from training.config.network import NetworkConfig
 from training.kernels.decisions import candidates
 from training.networks.factory import build_network
 from training.networks.in_numpy import NumpyNetwork
 from training.networks.in_torch import as_arrays
-from training.networks.kinds import KINDS
 
 from ..engine.support import PRESET_GAMES
 
@@ -30,7 +30,7 @@ def positions(tables=300, steps=90, every=9):
         batch.step(agent.act_batch(batch.views(), step * tables + np.arange(tables)))
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", NETWORKS)
 @pytest.mark.parametrize("depth", [0, 2])
 def test_numpy_agrees_with_torch(kind, depth):
     torch.manual_seed(0)

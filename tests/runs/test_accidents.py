@@ -46,7 +46,7 @@ def test_a_closed_pipe_saves_and_stops(train, monkeypatch, stream):
             train(cued, out="stopped", progress=True)
     assert stop.value.signal_number == 13
     assert load_agent("stopped").hands == (64 if stream == "stdout" else 0)
-    assert_same_run(resume("stopped"), train(cued))
+    assert_same_run(resume("stopped", allow=[PROBES]), train(cued))
 
 
 def test_an_endless_interval_is_logged_as_null_and_an_old_one_is_mended(train):

@@ -10,7 +10,7 @@ import pytest
 import training
 from hearts_env import InputError, Rules
 from hearts_env.agents import names
-from training import Interrupted, load_agent, resume, run_folder
+from training import Interrupted, load_agent, run_folder
 from training.config import load_config
 from training.runs.dependencies import Needs
 
@@ -20,6 +20,10 @@ SAMPLES = Path(__file__).with_name("samples")
 CUED = f"shaping={PROBES}:stop_on_cue"
 AGAINST = ["opponents={current: 0, agents: [opp]}", "monitor={against: opp, deals: 4}"]
 SHAPING = "def extra(hands):\n    return 0.1 * (hands.cards == {})\n"
+
+
+def resume(*arguments):
+    return training.resume(*arguments, allow=[PROBES, "reward.py", "reward"])
 
 
 def test_opponents_and_init_stay_what_they_were_in_any_working_folder(train, monkeypatch, tmp_path):
@@ -60,16 +64,19 @@ def test_naming_an_opponent_again_takes_its_new_weights(train, caplog):
 
 def test_names_given_on_resuming_get_their_versions(train, monkeypatch):
     run = train("opponents.agents=[heuristic]")
-    resume(run, ["budget.hands=128", "opponents.agents=[Search]", "monitor.against=heuristic"])
+    resume(
+        run,
+        ["budget.hands=128", "opponents.agents=[Search]", "monitor={against: heuristic, deals: 2}"],
+    )
     config = load_config(run / run_folder.CONFIG)
     assert (config.opponents.agents[0].name, config.monitor.against) == (
         "search-v0",
         "heuristic-v0",
     )
 
-    run = train("monitor.against=heuristic")
+    run = train(monitor := "monitor={against: heuristic, deals: 2}")
     monkeypatch.setitem(names._NEWEST, "heuristic", "search-v0")
-    train("monitor.against=heuristic", out=run, auto_resume=True)
+    train(monitor, out=run, auto_resume=True)
     assert load_config(run / run_folder.CONFIG).monitor.against == "heuristic-v0"
 
 
@@ -154,4 +161,7 @@ def test_every_hands_keeps_the_same_points_whatever_the_clock_does(train):
             224,
             300,
         ]
-    assert "every_hands" not in (train() / run_folder.CONFIG).read_text()
+    assert (
+        len(run_folder.kept_checkpoints(train("budget.hands=384", "checkpoint.every_hands=1")))
+        == 12
+    )

@@ -3,6 +3,7 @@
 import errno
 import json
 import os
+import shlex
 import shutil
 
 import pytest
@@ -62,7 +63,7 @@ def test_ctrl_c_saves_and_resuming_keeps_the_schedules(train, settings):
     settings = [*settings, "budget.hands=200", f"shaping={PROBES}:stop_on_cue"]
     with pytest.raises(Interrupted, match="saved at 64 hands"):
         train(*settings, out="stopped")
-    assert_same_run(resume("stopped"), train(*settings))
+    assert_same_run(resume("stopped", allow=[PROBES]), train(*settings))
     rates = [line["learning_rate"] for line in metrics_of("stopped")]
     assert rates == pytest.approx([rates[0] * (1 - hands / 200) for hands in range(0, 200, 32)])
 
@@ -148,7 +149,7 @@ def test_a_nan_loss_leaves_the_last_good_checkpoint(train, share):
     with pytest.raises(TrainingError, match="NaN in update 2"):
         train(f"shaping={PROBES}:nan_on_cue", *settings, out="run")
     assert load_agent("run").hands == 32
-    assert load_agent(resume("run")).hands == 96
+    assert load_agent(resume("run", allow=[PROBES])).hands == 96
 
 
 def test_a_full_disk_leaves_the_last_good_checkpoint(train, monkeypatch, tmp_path):
@@ -192,7 +193,9 @@ def test_the_examples_go_from_train_through_resume_to_eval(hearts):
     own += [f"shaping={ROOT / 'examples/shaping.py'}:fear_the_queen"]
     trained = hearts("train", "quick", *SMALL, *own, "--out", "my run")
     assert trained.status == 0 and "hearts eval 'my run' --allow" in trained.out
-    assert hearts("train", "--resume", "my run", "budget.hands=128").status == 0
+    refused = hearts("train", "--resume", "my run", "budget.hands=128")
+    assert refused.status == 2 and f"--allow {module} --allow" in refused.err
+    assert hearts(*shlex.split(trained.out.splitlines()[-1])[1:]).status == 0
     refused = hearts("eval", "my run", "--deals", 5)
     assert refused.status == 2 and "--allow" in refused.err
     assert hearts("eval", "my run", "--deals", 5, "--allow", module).status == 0

@@ -1,7 +1,5 @@
 """The learner's arithmetic, against small cases worked by hand."""
 
-import math
-
 import numpy as np
 import pytest
 import torch
@@ -13,9 +11,10 @@ from hearts_env.game.start import Dealer
 from hearts_env.game.tables import Tables
 from hearts_env.game.views import rows_of
 from training.config import load_config
-from training.config.method import NetworkConfig, PpoConfig
+from training.config.network import NetworkConfig
 from training.config.schema import Opponents
-from training.kernels.decisions import draw_cards, lambda_returns
+from training.kernels.credit import lambda_returns
+from training.kernels.decisions import cards_to_play, draw_cards
 from training.kernels.matches import win_chance_changes
 from training.networks.factory import build_network
 from training.networks.in_torch import Positions
@@ -27,8 +26,8 @@ from training.selfplay.learner import Learner
 from training.selfplay.model import Model
 from training.selfplay.objective import final_rewards, start_in_mid_match
 from training.selfplay.optimizer import Soap
-from training.selfplay.ppo import Targets, explained_variance, ppo_loss
 from training.selfplay.rollout import play_hands
+from training.selfplay.self_play import SelfPlay
 from training.selfplay.shaping import extra_rewards, finished_hands
 
 from ..runs.support import PROBES
@@ -37,7 +36,6 @@ SHAPES = [{"width": 16, "card_width": 16}, {"class": f"{PROBES}:Watched"}]
 
 
 def network(shape=SHAPES[0]):
-    torch.manual_seed(0)
     return build_network(NetworkConfig(**shape), sees_scores=False)
 
 
@@ -49,7 +47,13 @@ def dealt(rules, count):
 
 def played(tables, shape=SHAPES[0], **pool):
     lineup = League(Opponents(**pool), network(shape)).seat(tables, np.random.default_rng(0))
-    return lineup, play_hands(network(shape).eval(), lineup)
+    policy = network(shape).eval()
+
+    def explore(turns):
+        logits, values = policy.predict(turns.views, turns.choices)
+        return logits, {"values": values}
+
+    return lineup, play_hands(explore, policy.alike, lineup, np.zeros((len(tables), 6)))
 
 
 def returns_of(extra, lam):
@@ -81,42 +85,26 @@ def test_a_rollout_credits_each_decision_with_its_own_seats_points(rules):
     tables = dealt(rules, 20)
     lineup, decisions = played(tables, agents=["random"])
     assert (lineup.seating[decisions.tables, decisions.seats] == CALLER).all()
-    rewards = final_rewards(tables)
-    targets = Targets.of(decisions, rewards, decisions.values * 0, PpoConfig(gae_lambda=1))
+    decisions = SelfPlay(load_config({}), network())._rewarded(decisions, tables)
     hands = [tables.record(table).hands[0] for table in range(20)]
-    columns = (decisions.tables, decisions.seats, decisions.cards, targets.returns)
+    columns = (
+        decisions.tables,
+        decisions.seats,
+        decisions.cards,
+        decisions.lambda_returns(decisions.values, 1),
+    )
     for table, seat, card, found in zip(*columns, strict=True):
         hand = hands[table]
         assert card in hand.deal[seat] + hand.passes[(seat - hand.pass_offset) % rules.players]
         others = [p for s, p in enumerate(hand.points) if s % rules.sides != seat % rules.sides]
         lead = np.mean(others) - hand.points[seat]
         assert found == pytest.approx(POINTS_SCALE * lead / rules.penalty_total, abs=1e-5)
-    raw = targets.returns.numpy() - decisions.values
-    assert targets.advantages.numpy() == pytest.approx((raw - raw.mean()) / raw.std(), abs=1e-4)
-
-
-def test_the_loss_of_two_decisions():
-    logits = torch.full((2, 52), -1e9)
-    logits[0, :2], logits[1, :2] = torch.tensor([0.75, 0.25]).log(), 0.0
-    logits.requires_grad_()
-    # The ratios are 0.75 / 0.5, which is clipped to 1.2, and 0.5 / 0.5.
-    columns = ([0, 1], [math.log(0.5)] * 2, [2.0, -1.0], [1.0, 0.0], [1.0, 1.0])
-    settings = PpoConfig(clip=0.2, value_weight=0.5)
-    loss, found = ppo_loss(
-        logits, torch.tensor([0.0, 2.0]), Targets(*map(torch.tensor, columns)), settings, 0.0
-    )
-    entropy = (-0.75 * math.log(0.75) - 0.25 * math.log(0.25) + math.log(2)) / 2
-    expected = [-(1.2 * 2 - 1) / 2, (1 + 4) / 2, entropy, (0.5 - math.log(1.5)) / 2, 0.5]
-    assert found.tolist() == pytest.approx(expected)
-    assert loss.item() == pytest.approx(-0.7 + 0.5 * 2.5)
-    loss.backward()
-    assert logits.grad[:, :2].flatten().tolist() == pytest.approx([0, 0, -0.25, 0.25])
-    assert not logits.grad[:, 2:].any()
-
-
-def test_explained_variance():
-    returns = np.float32([0, 2, 4])
-    assert explained_variance(returns / 2, returns) == pytest.approx(0.75)
+    following = decisions.following()
+    assert not decisions.rewards[following >= 0].any()
+    owners = list(zip(decisions.tables, decisions.seats, strict=True))
+    for row, owner in enumerate(owners):
+        later = [other for other in range(row + 1, len(owners)) if owners[other] == owner]
+        assert following[row] == [*later, -1][0]
 
 
 @pytest.mark.parametrize("shape", SHAPES)
@@ -134,7 +122,9 @@ def test_a_minibatch_sees_what_the_rollout_saw(shape):
     _, decisions = played(dealt(Rules(), 8), shape)
     chosen = np.random.default_rng(0).permutation(len(decisions))[:100]
     with torch.no_grad():
-        logits, values, _ = network(shape).eval()(decisions.positions(chosen))
+        logits, values, _ = network(shape).eval()(
+            Positions(decisions.views[chosen], decisions.choices[chosen])
+        )
     again = logits.log_softmax(1).numpy()[np.arange(100), decisions.cards[chosen]]
     assert again == pytest.approx(decisions.log_chances[chosen], abs=1e-5)
     assert values.numpy() == pytest.approx(decisions.values[chosen], abs=1e-5)
@@ -198,6 +188,7 @@ def test_shaping_is_paid_to_the_seats_latest_real_choice(shape):
     extra = extra_rewards(
         lambda hands: np.ones(hands.cards.shape), tables, decisions, network(shape).alike
     )
+    cards = cards_to_play(decisions.views, decisions.choices, decisions.cards, network(shape).alike)
     for table in range(12):
         record = tables.record(table)
         hands, (hand,) = finished_hands(Rules(), tables.rows[[table]]), record.hands
@@ -206,7 +197,7 @@ def test_shaping_is_paid_to_the_seats_latest_real_choice(shape):
             own = np.flatnonzero((decisions.tables == table) & (decisions.seats == seat))
             own = own[3:] if hand.pass_offset else own
             order = hands.plays[0][hands.seats[0, 12:] == seat].tolist()
-            turns = [order.index(card) for card in decisions.cards[own]]
+            turns = [order.index(card) for card in cards[own]]
             assert extra[own].tolist() == np.diff([*turns, 13]).tolist()
 
 
@@ -259,9 +250,9 @@ def updated(hands=64, **settings):
 
 def test_a_minibatch_in_slices_has_the_same_gradient(monkeypatch):
     gradients = []
-    monkeypatch.setattr(Model, "step", lambda _, gradient, rate: not gradients.append(gradient))
+    monkeypatch.setattr(Model, "descend", lambda _, gradient, rate: not gradients.append(gradient))
     _, whole = updated(**{"ppo.minibatches": 1})
-    monkeypatch.setattr("training.selfplay.learner._SLICE", 700)
+    monkeypatch.setattr("training.selfplay.model._SLICE", 700)
     monkeypatch.setattr("training.selfplay.rollout._SLICE", 50)
     _, sliced = updated(**{"ppo.minibatches": 1})
     assert sliced == pytest.approx(whole, abs=1e-5)

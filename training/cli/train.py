@@ -43,7 +43,7 @@ def command(
         raise InputError(f"name a config first: a YAML file, or {', '.join(bundled_names())}")
     leads = os.environ.get("RANK", "0") == "0"  # The other machines need none of its files.
     if leads and resume is None and not _is_pipe(words[0]):
-        load_config(words[0], words[1:])  # Tell a mistake before the wait for torch.
+        load_config(words[0], words[1:])  # Tell most mistakes before the wait for torch.
 
     from ..runs import trainer
 
@@ -64,13 +64,14 @@ def _is_pipe(name: str) -> bool:
 
 
 def _show_result(folder: Path, allow: list[str]) -> None:
-    from ..config import load_config
+    from ..config import stored_config
     from ..evaluation import evaluate
     from ..evaluation.printing import print_evaluation
     from ..run_folder import CONFIG, quoted
     from ..runs.dependencies import Needs
+    from ..runs.trainer import resume_command
 
-    config, needs = load_config(folder / CONFIG), Needs.read(folder)
+    config, needs = stored_config(folder / CONFIG), Needs.read(folder)
     own = config.allowing()
     if config.monitor.deals:
         with hosting_agents(0), needs.beside_code():
@@ -82,6 +83,6 @@ def _show_result(folder: Path, allow: list[str]) -> None:
         f"  hearts eval {run} --against pretrained",
         f"  hearts play {run}",
         f"  hearts report {run}",
-        f"  hearts train --resume {quoted(folder)} {config.budget.doubled()}",
+        f"  {resume_command(folder, config)} {config.budget.doubled()}",
         sep="\n",
     )

@@ -1,6 +1,15 @@
 """Training configs: the schema, and reading and writing them as YAML."""
 
-from .loading import ConfigSource, Overrides, bundled_names, load_config, save_config
+from .drafts import ConfigSource, bundled_names
+from .loading import Overrides, load_config, save_config, stored_config
 from .schema import Config
 
-__all__ = ["Config", "ConfigSource", "Overrides", "bundled_names", "load_config", "save_config"]
+__all__ = [
+    "Config",
+    "ConfigSource",
+    "Overrides",
+    "bundled_names",
+    "load_config",
+    "save_config",
+    "stored_config",
+]

@@ -5,7 +5,7 @@ from typing import Any
 
 from hearts_env.agents.names import names_path, split_options
 
-from .method import NetworkConfig
+from .network import NetworkConfig
 from .schema import Config
 
 
@@ -31,7 +31,7 @@ def agent_names(values: dict[str, Any]) -> dict[str, tuple[dict[str, Any], str]]
 
 def network_clash(asked: NetworkConfig, found: NetworkConfig) -> str | None:
     """The first key that differs, among those that were given, even at their defaults."""
-    keys = sorted(asked.model_fields_set)
+    keys = sorted(asked.model_fields_set - {"alike"})
     return next((key for key in keys if getattr(asked, key) != getattr(found, key)), None)
 
 

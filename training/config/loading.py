@@ -1,81 +1,137 @@
 """From a file or a bundled name, with `key=value` overrides, to a checked `Config`."""
 
-import os
 from collections.abc import Iterable, Mapping
 from copy import deepcopy
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeAlias, get_args
+from typing import Any, TypeAlias, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from hearts_env.errors import InputError, RulesError, brief, suggest
+from hearts_env.errors import InputError
 from hearts_env.files.atomic import replacing_text
-from hearts_env.files.textfile import AnyPath, open_text
 
+from .algorithm import Settings, algorithm_class, section_of
+from .built_in import ALGORITHMS
+from .drafts import OVERRIDES, STORED, ConfigSource, Draft, apply_override, read_config, value_at
+from .idle import idleness
+from .mistakes import describe
 from .schema import CONFIG_VERSION, Config
 from .yaml_text import (
-    MAX_DEPTH,
-    Document,
     KeyPath,
     as_yaml,
-    dotted,
-    normal_key,
-    parse_value,
-    parse_yaml,
 )
 
-MAX_CHARACTERS = 100_000
-MAX_EXTENDED = 10
-
-ConfigSource: TypeAlias = "str | os.PathLike[str] | Mapping[str, Any] | Config"
+Checked = TypeVar("Checked", bound=BaseModel)
 Overrides: TypeAlias = Iterable[str] | Mapping[str, Any]
-
-# Setting one key clears the other.
-_RIVALS: dict[KeyPath, str] = {
-    ("budget", "hands"): "seconds",
-    ("budget", "seconds"): "hands",
-    ("game", "target"): "rounds",
-    ("game", "rounds"): "target",
-    ("game",): "games",
-    ("games",): "game",
-}
-
-_PACKAGE = Path(__file__).parents[1]
-# A wheel holds the configs inside the package; a checkout keeps them beside it.
-_BUNDLED = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.parent / "configs"
-
-
-def bundled_names() -> list[str]:
-    return sorted(path.stem for path in _BUNDLED.glob("*.yaml"))
 
 
 def load_config(source: ConfigSource, overrides: Overrides = ()) -> Config:
-    """Read and check a config. Nothing that it names is imported."""
+    """Read and check a config to train on. This may import its algorithm, and nothing else."""
     return checked_config(read_config(source), overrides)
 
 
-def read_config(source: ConfigSource) -> Document:
-    if isinstance(source, Config):
-        source = source.as_given()
-    if not isinstance(source, Mapping):
-        return _read_file(_locate(source, Path()), ())
-    return _extended(parse_yaml(as_yaml(dict(source)), "the config", numbered=False), Path(), ())
+def stored_config(path: Path) -> Config:
+    """A run's own config, which may be a stranger's. Nothing that it names is imported."""
+    return checked_config(replace(read_config(path), layers={}, stored=True), ())
 
 
-def checked_config(document: Document, overrides: Overrides) -> Config:
-    document = deepcopy(document)
+def checked_config(draft: Draft, overrides: Overrides) -> Config:
+    draft, had_init = deepcopy(draft), draft.get(("init",)) is not None
+    had_init &= draft.layer(("init",)) < 0
+    former = section_of(str(draft.values.get("algorithm", "ppo")))
     for override in override_texts(overrides):
-        _apply(document, override)
-        _check_kind(document)
-    _drop_bundled_sizes(document)
+        apply_override(draft, override)
+    draft.values["version"] = CONFIG_VERSION
+    own = section_of(str(draft.values.get("algorithm", "ppo")))
+    if own in Config.model_fields:
+        raise InputError(draft.refusal(("algorithm",), f"{own} is a config key: rename the class"))
+    new_init = bool(draft.values.get("init")) and not had_init
+    if new_init:
+        _give_way(draft, "network", ("width", "depth", "card_width"))
+    # What an earlier layer has for another algorithm is no mistake, unlike a misspelt key.
+    others = {key for key in draft.values if key != own and key in ALGORITHMS}
+    others |= {former} - {own, *Config.model_fields}
+    if "settings" in draft.values.keys() - {own}:
+        raise InputError(draft.refusal(("settings",), f"unknown key: did you mean {own!r}?"))
+    shared = {key: value for key, value in draft.values.items() if key not in {own, *others}}
+    config = _validated(Config, shared, draft)
+    config = config.model_copy(update={"settings": _settings(config, draft, new_init)})
+    _refuse_other_sections(config, draft, others)
+    _refuse_idle_keys(config, draft)
+    return config
+
+
+def _settings(config: Config, draft: Draft, new_init: bool) -> dict[str, Any]:
+    at = (config.section,)
+    if (
+        draft.stored
+        and not new_init
+        and max(draft.layer(at), draft.layer(("algorithm",))) == STORED
+    ):
+        _validated(Settings, _only(draft.get(at), Settings.model_fields), draft, at)
+        return Settings().model_dump() | (draft.get(at) or {})
+    kind = algorithm_class(config.algorithm).Settings
+    gentle = Settings.from_weights | {"trains": "policy"} | kind.from_weights
+    if new_init:
+        _give_way(draft, config.section, gentle)
+    given = {} if draft.get(at) is None else draft.get(at)
+    # A guess that is learned by itself has nothing to lose, and far to go.
+    if config.init and isinstance(given, dict) and str(given.get("trains")).lower() != "guess":
+        given = gentle | given
+    settings = _validated(kind, given, draft, at).model_dump(mode="json")
+    _validated(Settings, _only(settings, Settings.model_fields), draft, at)  # Their limits hold.
+    return settings
+
+
+def _only(values: Any, keys: Iterable[str]) -> Any:
+    return (
+        {key: values[key] for key in keys if key in values} if isinstance(values, dict) else values
+    )
+
+
+def _give_way(draft: Draft, section: str, keys: Iterable[str]) -> None:
+    """What we, or an earlier run, chose for random weights does not hold for the user's `init`."""
+    for key in keys:
+        if draft.get((section, key)) is not None and draft.layer((section, key)) < 0:
+            del draft.values[section][key]
+
+
+def _validated(kind: type[Checked], values: Any, draft: Draft, at: KeyPath = ()) -> Checked:
     try:
-        return Config.model_validate(document.value)
+        return kind.model_validate(values)
     except ValidationError as error:
         problems: dict[KeyPath, str] = {}
         for problem in error.errors():
-            path, message = _describe(problem, document)
-            problems.setdefault(path, message)
+            path, message = describe(problem, values, kind, at)
+            problems.setdefault(path, draft.refusal(path, message))
         raise InputError("\n".join(list(problems.values())[:5])) from None
+
+
+def _refuse_other_sections(config: Config, draft: Draft, sections: Iterable[str]) -> None:
+    """A file may hold the settings of several algorithms, if the chosen one is among them."""
+    for section in sorted(sections):
+        layer = draft.layer((section,))
+        among_them = layer < OVERRIDES and draft.layer((config.section,)) >= layer
+        if layer >= max(0, draft.layer(("algorithm",))) and not among_them:
+            message = f"has no effect with algorithm={config.algorithm}, whose keys are under "
+            raise InputError(draft.refusal((section,), f"{message}{config.section}"))
+
+
+def _refuse_idle_keys(config: Config, draft: Draft) -> None:
+    """A key gives way, with no word, only to a later layer that switches its subject off."""
+    values = config.to_dict()
+    for keys, causes, reason in idleness(config):
+        since = max(0, *(draft.layer(tuple(cause.split("."))) for cause in causes.split()))
+        for path in (tuple(key.split(".")) for key in keys.split()):
+            if draft.layer(path) >= since and value_at(values, path) != _default(config, path):
+                raise InputError(draft.refusal(path, f"has no effect {reason}"))
+
+
+def _default(config: Config, path: KeyPath) -> Any:
+    if path[0] == config.section:
+        return algorithm_class(config.algorithm).Settings.model_fields[path[1]].default
+    return value_at(Config().to_dict(), path)
 
 
 def save_config(config: Config, path: Path) -> None:
@@ -91,154 +147,3 @@ def override_texts(overrides: Overrides) -> list[str]:
 
 def override_keys(overrides: Overrides) -> list[str]:
     return ["".join(text.partition("=")[0].lower().split()) for text in override_texts(overrides)]
-
-
-def _locate(name: AnyPath, folder: Path) -> Path:
-    path, word = folder / Path(name).expanduser(), os.fspath(name).lower()
-    if word in bundled_names() and not path.is_file():
-        return _BUNDLED / f"{word}.yaml"
-    if not os.path.exists(path):  # noqa: PTH110 - never raises
-        raise InputError(
-            f"{brief(os.fspath(name))} is neither a file nor a bundled config: "
-            + suggest(path.stem, bundled_names())
-        )
-    return path
-
-
-def _read_file(path: Path, extenders: tuple[Path, ...]) -> Document:
-    with open_text(path) as file:
-        text = file.read(MAX_CHARACTERS + 1)
-    if len(text) > MAX_CHARACTERS:
-        raise InputError(f"{path}: a config has at most {MAX_CHARACTERS:,} characters")
-    return _extended(parse_yaml(text, str(path)), path.parent, (*extenders, path.resolve()))
-
-
-def _extended(document: Document, folder: Path, files: tuple[Path, ...]) -> Document:
-    """The document laid over the config that it `extends`, if it names one."""
-    _check_kind(document)
-    if (name := document.value.pop("extends", None)) is None:
-        return document
-    try:
-        path = _locate(str(name), folder)
-        if path.resolve() in files or len(files) > MAX_EXTENDED:
-            raise InputError(f"the configs form a circle, or a chain of more than {MAX_EXTENDED}")
-    except InputError as error:
-        raise InputError(f"{document.places[('extends',)]}: extends: {error}") from None
-    base = _read_file(path, files)
-    places = base.places | document.places
-    return Document(_merged(base.value, document.value or None, (), places, None), places)
-
-
-def _check_kind(document: Document) -> None:
-    if document.value is None:
-        document.value = {}
-    if not isinstance(document.value, dict):
-        raise InputError(f"{document.places[()]}: this is no config: expected lines of key: value")
-    version = document.value.get("version", CONFIG_VERSION)
-    if isinstance(version, int | float) and version != CONFIG_VERSION:
-        reason = "is newer than this package reads; upgrade it" if version > 1 else "does not exist"
-        raise InputError(f"{document.places[('version',)]}: config version {version} {reason}")
-
-
-def _drop_bundled_sizes(document: Document) -> None:
-    """The sizes in a bundled config give way to `init`, or to a network class. A user's do not."""
-    network = document.value.get("network")
-    if isinstance(network, dict) and (document.value.get("init") or network.get("class")):
-        for key in network.keys() & {"width", "depth", "card_width"}:
-            if document.places["network", key].startswith(str(_BUNDLED)):
-                del network[key]
-
-
-def _apply(document: Document, override: str) -> None:
-    key, equals, text = override.partition("=")
-    source = f"the override {brief(override.strip())}"
-    parts = key.strip().split(".")
-    if not equals or not all(parts) or len(parts) > MAX_DEPTH or len(text) > MAX_CHARACTERS:
-        raise InputError(f"{source} is not of the form key=value, as in budget.seconds=60")
-    path: KeyPath = ()
-    for part in parts:
-        path = (*path, normal_key(part, path))
-        document.places[path] = source
-    change = parse_value(text, source, path)
-    for part in reversed(path):
-        change.value = {part: change.value}
-    document.places |= change.places
-    document.value = _merged(document.value, change.value, (), document.places, len(path))
-
-
-def _merged(
-    old: Any, new: Any, path: KeyPath, places: dict[KeyPath, str], depth: int | None
-) -> Any:
-    """`old` with `new` laid over it, key by key down to `depth`. A number picks from a list."""
-    if depth is None and new is None and isinstance(old, dict):
-        return old  # A heading whose keys are all commented out.
-    if len(path) == depth or not (isinstance(new, dict) and new and (depth or old)):
-        return new
-    old = {} if old is None else old
-    for key, value in new.items():
-        at = (*path, key)
-        if isinstance(old, list) and key in map(str, range(len(old))):
-            old[int(key)] = _merged(old[int(key)], value, at, places, depth)
-        elif isinstance(old, dict):
-            old[key] = _merged(old.get(key), value, at, places, depth)
-            if at in _RIVALS and value is not None and _RIVALS[at] not in new:
-                old.pop(_RIVALS[at], None)
-        else:
-            raise InputError(f"{places[at]}: {dotted(path)} has no part {brief(key)}")
-    return old
-
-
-def _describe(problem: Any, document: Document) -> tuple[KeyPath, str]:
-    """Where a problem is, and a line about it that names the file, the line and the key."""
-    path: KeyPath = ()
-    value = document.value
-    for part in problem["loc"]:  # It may end in labels of pydantic's own.
-        keys = range(len(value)) if isinstance(value, list) else value
-        if not isinstance(keys, dict | range) or part not in keys:
-            break
-        path, value = (*path, str(part)), value[part]
-    cause = problem.get("ctx", {}).get("error")
-    if isinstance(cause, RulesError) and isinstance(value, dict) and cause.option in value:
-        path = (*path, cause.option)
-
-    if problem["type"] == "extra_forbidden":
-        message = f"unknown key: {_nearest_key(path)}"
-        if path == ("extends",):
-            message = "only a config file can extend another; name this one in its place"
-    elif problem["type"] == "missing":
-        message = f"{problem['loc'][-1]} is missing"
-    elif cause is not None:
-        message = str(cause)
-    else:
-        message = f"{_expectation(problem, path)}, not {brief(problem['input'])}"
-    known = next(path[:n] for n in range(len(path), -1, -1) if path[:n] in document.places)
-    return path, ": ".join(filter(None, (document.places[known], dotted(path), message)))
-
-
-def _expectation(problem: Any, path: KeyPath) -> str:
-    if path == ("device",):
-        return "should be cpu, cuda or cuda:N"
-    if problem["type"] in ("model_type", "dict_type"):
-        return "should be a section of key: value lines"
-    takes_auto = path in (("workers",), ("ppo", "hands_per_update"))
-    return problem["msg"].removeprefix("Input ") + (" or auto" if takes_auto else "")
-
-
-def known_keys(
-    model: type[BaseModel] = Config, path: tuple[str, ...] = ()
-) -> Iterable[tuple[str, ...]]:
-    for name, field in model.model_fields.items():
-        key = (*path, field.alias or name)
-        yield key
-        for kind in (field.annotation, *get_args(field.annotation)):
-            if isinstance(kind, type) and issubclass(kind, BaseModel):
-                yield from known_keys(kind, key)
-
-
-def _nearest_key(path: KeyPath) -> str:
-    section, word = [part for part in path[:-1] if not part.isdigit()], path[-1]
-    keys = [*known_keys(), ("game", "variant"), ("game", "players"), ("extends",)]
-    for key in keys:
-        if key[-1] == word:  # The right key in the wrong section.
-            return f"did you mean {dotted(key)!r}?"
-    return suggest(word, [key[-1] for key in keys if list(key[:-1]) == section])

@@ -1,9 +1,11 @@
 """Every config key, with its default and its limits."""
 
+import sys
 from collections.abc import Collection
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
+    AfterValidator,
     ConfigDict,
     Field,
     field_validator,
@@ -12,14 +14,17 @@ from pydantic import (
 )
 
 from hearts_env import Rules
+from hearts_env.agents.names import names_code
 from hearts_env.rules.options import FLAGS
 
-from .method import Growth, NetworkConfig, PpoConfig
-from .section import Added, Name, Reference, Section, Share, Weight, Whole
+from .algorithm import checked_name, section_of
+from .built_in import ALGORITHMS
+from .network import Growth, NetworkConfig
+from .section import Name, Reference, Section, Share, Weight, Whole
 
-CONFIG_VERSION = 1
+CONFIG_VERSION = 2
 MAX_WORKERS = 1024
-_AUTO_HANDS = 256
+_AUTO_HANDS, _AUTO_KEPT = 256, 10
 _SWITCHES = {"yes": True, "on": True, "no": False, "off": False}
 
 
@@ -106,33 +111,45 @@ class Monitor(Section):
     against: str = "heuristic-v0"
     deals: Annotated[Whole, Field(ge=0, le=1_000_000)] = 200
     seats: Annotated[Whole, Field(ge=1)] | None = None
+    exact: bool = False
     every_updates: Annotated[Whole, Field(ge=1)] = 100
 
 
 class CheckpointConfig(Section):
-    every_seconds: Annotated[float, Field(ge=0)] = 60.0
-    every_hands: Annotated[Annotated[Whole, Field(ge=1)] | None, Added] = None
-    keep: Annotated[Whole, Field(ge=0, le=10_000)] = 10
+    every_seconds: Annotated[float, Field(ge=0)] = 15.0
+    every_hands: Annotated[Whole, Field(ge=1)] | None = None
+    keep: Annotated[Annotated[Whole, Field(ge=0, le=10_000)] | Literal["auto"], Name] = "auto"
+
+    @property
+    def limit(self) -> int:
+        """Checkpoints that were asked for by `every_hands` are all kept."""
+        if self.keep != "auto":
+            return self.keep
+        return sys.maxsize if self.every_hands else _AUTO_KEPT
 
 
 class Config(Section):
     version: Whole = CONFIG_VERSION
     seed: Annotated[Whole, Field(ge=0, lt=2**63)] = 0
-    workers: Annotated[Annotated[Whole, Field(ge=1, le=MAX_WORKERS)] | Literal["auto"], Name] = 1
+    workers: Annotated[Annotated[Whole, Field(ge=1, le=MAX_WORKERS)] | Literal["auto"], Name] = (
+        "auto"
+    )
     device: Annotated[str, Field(pattern=r"^(cpu|cuda(:[0-9]{1,2})?)$"), Name] = "cpu"
     precision: Annotated[Literal["auto", "float32", "bfloat16"], Name] = "auto"
-    plays_with: Annotated[Literal["torch", "auto"], Name, Added] = "torch"
+    plays_with: Annotated[Literal["torch", "auto"], Name] = "auto"
     game: GameConfig | None = None
     games: Annotated[list[WeightedGame], Field(min_length=1, max_length=200)] | None = None
     objective: Annotated[Literal["hand", "match"], Name] = "hand"
     match_share: Share = 0.9
-    match_points: Annotated[Share, Added] = 0.0
+    match_points: Share = 0.0
     init: str | None = None
-    grow: Annotated[Growth, Added] = Growth()
+    grow: Growth = Growth()
     shaping: Reference | None = None
     budget: Budget = Budget(seconds=120)
     network: NetworkConfig = NetworkConfig()
-    ppo: PpoConfig = PpoConfig()
+    algorithm: Annotated[str, AfterValidator(checked_name)] = "ppo"
+    # Its section, under another name. Only the algorithm's own file can check it, as loading does.
+    settings: dict[str, Any] = Field(default={})
     opponents: Opponents = Opponents()
     monitor: Monitor = Monitor()
     checkpoint: CheckpointConfig = CheckpointConfig()
@@ -164,12 +181,29 @@ class Config(Section):
     def game_weights(self) -> list[float]:
         return [game.weight for game in self.games] if self.games else [1.0]
 
+    @property
+    def section(self) -> str:
+        return section_of(self.algorithm)
+
     def update_size(self, workers: int) -> int:
         """The hands of one update, over all of this many workers."""
-        if self.ppo.hands_per_update != "auto":
-            return self.ppo.hands_per_update
+        if self.settings["hands_per_update"] != "auto":
+            return self.settings["hands_per_update"]
         # Larger updates would use up a budget of hands in fewer steps, and learn less from it.
-        return self.ppo.hands_per_worker * workers if self.budget.seconds else _AUTO_HANDS
+        return self.settings["hands_per_worker"] * workers if self.budget.seconds else _AUTO_HANDS
+
+    @property
+    def own_code(self) -> dict[str, str]:
+        """The user's functions, classes and commands that a run would use, by their keys."""
+        named = {
+            "algorithm": None if self.algorithm in ALGORITHMS else self.algorithm,
+            "network.class": self.network.class_,
+            "shaping": self.shaping,
+            "monitor.against": self.monitor.against,
+        }
+        for number, agent in enumerate(self.opponents.agents):
+            named[f"opponents.agents.{number}.name"] = agent.name
+        return {key: name for key, name in named.items() if name and names_code(name)}
 
     def allowing(self, allow: Collection[str] = ()) -> tuple[str, ...]:
         """`allow`, and the network's module: whoever trains on a config trusts its class."""
@@ -180,7 +214,7 @@ class Config(Section):
         values = self.model_dump(by_alias=True)
         del values["games" if self.games is None else "game"]
         values["budget"] = self.budget.model_dump(exclude_none=True)
-        return values
+        return {self.section if key == "settings" else key: each for key, each in values.items()}
 
     def as_given(self) -> dict[str, Any]:
         """As `to_dict`, but without the network keys that were left out, for `init` to fill."""

@@ -2,14 +2,7 @@
 
 from typing import Annotated, Any
 
-from pydantic import (
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    model_serializer,
-    model_validator,
-)
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from hearts_env.agents.imports import split_reference
 
@@ -33,9 +26,6 @@ Share = Annotated[float, Field(ge=0, le=1)]
 Weight = Annotated[float, Field(ge=0, le=1e6)]
 Reference = Annotated[str, BeforeValidator(_reference)]
 Name = BeforeValidator(_lowered)
-# Marks a key that the first release lacks, as in `Annotated[int, Added]`. Stored files leave it
-# out while it has its default, so that they stay as they were.
-Added = object()
 
 
 class Section(BaseModel):
@@ -43,13 +33,9 @@ class Section(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _empty_heading(cls, value: Any) -> Any:
-        return {} if value is None else value  # Its keys may all be commented out.
-
-    @model_serializer(mode="wrap")
-    def _without_added_defaults(self, dump: Any) -> dict[str, Any]:
-        values: dict[str, Any] = dump(self)
-        for name, field in type(self).model_fields.items():
-            if Added in field.metadata and getattr(self, name) == field.default:
-                values.pop(name if name in values else field.alias or name, None)
-        return values
+    def _as_meant(cls, values: Any) -> Any:
+        """A heading's keys may all be commented out, and 1e6 is a whole number."""
+        if not isinstance(values, dict):
+            return {} if values is None else values
+        counts = {name for name, field in cls.model_fields.items() if field.annotation is int}
+        return {key: _whole(value) if key in counts else value for key, value in values.items()}

@@ -1,4 +1,4 @@
-"""Finding the learner's decisions, drawing its cards, and crediting them."""
+"""Finding a network's real choices, and turning its logits into cards."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,9 +8,7 @@ from hearts_env.core.chance import draw, draw_card
 from hearts_env.core.knowledge import distinct_cards, see
 from hearts_env.core.layout import CALLER, GAME_OVER, Floats, Ints, Row, Rows
 from hearts_env.core.moves import make_move
-from hearts_env.core.scoring import relative_reward
 from hearts_env.core.stepping import move_seed
-from hearts_env.rules.options import MAX_SEATS
 
 from . import kernel
 
@@ -67,43 +65,6 @@ def next_decisions(tables: Rows, live: Ints, seating: Ints, alike: int, views: R
                 break
             make_move(table, _card_to_play(view, choices, lowest(choices), alike))
     return found[:, :waiting].copy()
-
-
-@kernel
-def total_cards(choices: Ints) -> int:
-    total = 0
-    for cards in choices:
-        total += count(cards)
-    return total
-
-
-@kernel
-def card_places(choices: Ints, rows: int) -> Ints:
-    """For each card row: its decision, and its place in the flat `[decision, 52]` logits.
-
-    Rows past the real ones are padding, and point just past the logits.
-    """
-    places, row = np.empty((2, rows), np.int64), 0
-    places[0], places[1] = 0, 52 * len(choices)
-    for i in range(len(choices)):
-        cards = choices[i]
-        while cards:
-            places[0, row], places[1, row] = i, 52 * i + lowest(cards)
-            cards &= cards - 1
-            row += 1
-    return places
-
-
-@kernel
-def sum_rows(rows: Floats, which: Ints, starts: Ints) -> Floats:
-    """For each start, the sum of the rows that `which` lists from there to the next start."""
-    sums = np.zeros((len(starts) - 1, rows.shape[1]), np.float32)
-    for i in range(len(sums)):
-        for at in range(starts[i], starts[i + 1]):
-            row = which[at]
-            for column in range(rows.shape[1]):
-                sums[i, column] += rows[row, column]
-    return sums
 
 
 @kernel
@@ -167,29 +128,3 @@ def draw_cards(logits: Floats, choices: Ints, seeds: Ints) -> tuple[Ints, Floats
         drawn[i] = lowest(cards)
         log_chances[i] = logits[i, drawn[i]] - top - np.log(total)
     return drawn, log_chances
-
-
-@kernel
-def point_rewards(tables: Rows) -> Floats:
-    """The relative reward `[table, seat]` of each finished hand."""
-    rewards = np.zeros((len(tables), MAX_SEATS), np.float32)
-    for index in range(len(tables)):
-        table = tables[index]
-        for seat in range(table.rules.players):
-            rewards[index, seat] = relative_reward(table.rules, table.board.last_points, seat)
-    return rewards
-
-
-@kernel
-def lambda_returns(
-    tables: Ints, seats: Ints, values: Floats, extra: Floats, rewards: Floats, lam: float
-) -> Floats:
-    """Undiscounted λ-returns along each seat's own decisions, which are given in playing order.
-
-    `rewards[table, seat]` is paid at the hand's end, and `extra` right after each decision.
-    """
-    ahead, returns = rewards.copy(), np.empty(len(values), np.float32)
-    for i in range(len(values) - 1, -1, -1):
-        returns[i] = extra[i] + ahead[tables[i], seats[i]]
-        ahead[tables[i], seats[i]] = lam * returns[i] + (1 - lam) * values[i]
-    return returns

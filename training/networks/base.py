@@ -1,4 +1,8 @@
-"""What a kind of network is written against, so that one forward pass serves NumPy and torch."""
+"""What a kind of network is written against, so that one forward pass serves NumPy and torch.
+
+A kind's file has its `ENCODING`, `layers`, `guess` and `forward`. One that learns to guess has
+`guess_loss` too, and the names of those layers begin with "guess".
+"""
 
 from contextlib import AbstractContextManager
 from typing import Any, NamedTuple, Protocol, TypeAlias
@@ -8,7 +12,8 @@ import numpy as np
 from hearts_env.core.layout import Floats, Ints, Rows
 from hearts_env.rules.options import MAX_SEATS
 
-from ..config.method import NetworkConfig
+from ..config.network import NetworkConfig
+from ..kernels.decisions import ALIKE_ANY, ALIKE_LOWEST
 
 Array: TypeAlias = Any  # A NumPy array or a torch tensor.
 
@@ -60,6 +65,11 @@ class Predictor(Protocol):
 
     def guess(self, views: Rows) -> Floats:
         """Logits `[n, place, 52]` for who holds each unseen card. All zeros make no guess."""
+
+
+def alike_of(shape: NetworkConfig, encoding: int) -> int:
+    """A network that reads the play, as encoding 2 does, would be misled by its own tell."""
+    return ALIKE_LOWEST if (shape.alike, encoding) == ("lowest", 1) else ALIKE_ANY
 
 
 def no_guess(views: Rows) -> Floats:

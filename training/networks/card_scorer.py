@@ -5,11 +5,10 @@ import numpy as np
 from hearts_env.core.layout import Floats, Ints, Rows
 from hearts_env.encoding.features_v1 import CARD_WIDTH, TABLE_WIDTH, write_features
 
-from ..config.method import NetworkConfig
-from ..kernels.decisions import ALIKE_LOWEST
+from ..config.network import NetworkConfig
 from .base import Array, Backend, Layer, no_guess
 
-ENCODING, ALIKE = 1, ALIKE_LOWEST
+ENCODING = 1
 
 
 def layers(shape: NetworkConfig) -> dict[str, Layer]:

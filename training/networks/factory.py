@@ -1,6 +1,9 @@
 """From the `network` keys to a torch module: a built-in one, or a user's own."""
 
 import inspect
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import numpy as np
 import torch
@@ -13,10 +16,12 @@ from hearts_env.encoding.observation import OBSERVATION_SIZE, write_observations
 from hearts_env.errors import InputError
 from hearts_env.game.views import masks_of
 
-from ..config.method import NetworkConfig
+from ..config.network import NetworkConfig
 from ..kernels.decisions import ALIKE_SEPARATE
-from .base import ILLEGAL_LOGIT
+from .base import ILLEGAL_LOGIT, alike_of
 from .in_torch import BuiltIn, Network, Positions
+
+_GENERATOR = threading.RLock()
 
 
 class OwnNetwork(Network):
@@ -59,17 +64,22 @@ class OwnNetwork(Network):
         return logits.float().masked_fill(~mask, ILLEGAL_LOGIT), value.float().reshape(size), shared
 
 
-def build_network(shape: NetworkConfig, sees_scores: bool) -> Network:
+@contextmanager
+def seeded_torch(seed: int) -> Iterator[None]:
+    """Torch's generator serves the whole process, so threads take turns, and leave it as it was."""
+    with _GENERATOR, torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(seed)
+        yield
+
+
+def build_network(shape: NetworkConfig, sees_scores: bool, seed: int = 0) -> Network:
     """A fresh network. If `shape` names a class, this imports it."""
-    network = BuiltIn(shape) if shape.class_ is None else _own_network(shape.class_, shape)
+    with seeded_torch(seed):
+        network = _own_network(shape.torch_class, shape) if shape.torch_class else BuiltIn(shape)
     network.sees_scores = sees_scores
+    if isinstance(network, BuiltIn):
+        network.alike = alike_of(shape, network.encoding)
     return network
-
-
-def trained_network(shape: NetworkConfig, sees_scores: bool) -> Network:
-    """A network for stored weights. Making it leaves the caller's random numbers alone."""
-    with torch.random.fork_rng(devices=[]):
-        return build_network(shape, sees_scores).eval()
 
 
 def _own_network(reference: str, shape: NetworkConfig) -> Network:
@@ -84,7 +94,5 @@ def _own_network(reference: str, shape: NetworkConfig) -> Network:
     if not any(weight.requires_grad for weight in module.parameters()):
         raise InputError(f"network.class {reference} has no weights to train")
     if not isinstance(module, BuiltIn):
-        return OwnNetwork(module, shape.inputs)
-    if "inputs" in shape.model_fields_set and shape.inputs == "flat":
-        raise InputError(f"{reference} is a built-in network, which cannot take inputs: flat")
+        return OwnNetwork(module, shape.inputs if shape.class_ else "features")
     return module

@@ -9,10 +9,9 @@ from threadpoolctl import ThreadpoolController
 
 from hearts_env.core.layout import Floats, Ints, Rows
 
-from ..config.method import NetworkConfig
-from ..kernels.decisions import card_places, sum_rows, total_cards
-from .base import ILLEGAL_LOGIT
-from .kinds import KINDS
+from ..config.network import NetworkConfig
+from ..kernels.rows import card_places, sum_rows, total_cards
+from .base import ILLEGAL_LOGIT, alike_of
 
 _SLICE = 256  # Views at a time, so that each layer's result is still in the cache for the next.
 _thread_pools = cache(ThreadpoolController)
@@ -24,8 +23,8 @@ class NumpyNetwork:
     ) -> None:
         """Raises ValueError if the weights are not those of this shape."""
         self.shape, self.sees_scores = shape, sees_scores
-        self.alike: int = KINDS[shape.kind].ALIKE
-        layers = KINDS[shape.kind].layers(shape).items()
+        self.alike = alike_of(shape, shape.definition.ENCODING)
+        layers = shape.definition.layers(shape).items()
         wanted: dict[str, tuple[int, ...]] = {f"{name}.weight": each.size for name, each in layers}
         wanted |= {f"{name}.bias": (layer.outputs,) for name, layer in layers if layer.bias}
         for name in sorted(wanted.keys() | weights.keys()):
@@ -45,7 +44,7 @@ class NumpyNetwork:
             for start in range(0, len(views), _SLICE):
                 part = slice(start, start + _SLICE)
                 owners, places = card_places(choices[part], total_cards(choices[part]))
-                scores, values[part], _ = KINDS[self.shape.kind].forward(
+                scores, values[part], _ = self.shape.definition.forward(
                     self, views[part], choices[part], owners
                 )
                 logits[part].put(places, scores)
@@ -53,7 +52,7 @@ class NumpyNetwork:
 
     def guess(self, views: Rows) -> Floats:
         with _one_thread():
-            return KINDS[self.shape.kind].guess(self, views)
+            return self.shape.definition.guess(self, views)
 
     def linear(self, name: str, inputs: Floats) -> Floats:
         weight, bias = self._layers[name]

@@ -12,11 +12,11 @@ from torch import Tensor, nn
 from hearts_env.core.layout import Floats, Ints, Rows
 from hearts_env.encoding.features_v1 import SCORES_AT, TABLE_WIDTH
 
-from ..config.method import NetworkConfig
-from ..kernels.decisions import card_places, total_cards
+from ..config.network import NetworkConfig
+from ..kernels.decisions import ALIKE_ANY
+from ..kernels.rows import card_places, total_cards
 from .base import ILLEGAL_LOGIT, no_guess
 from .growing import grown
-from .kinds import KINDS
 
 
 class Positions(NamedTuple):
@@ -81,8 +81,8 @@ class BuiltIn(Network):
     def __init__(self, shape: NetworkConfig) -> None:
         super().__init__()
         self.shape, self.width = shape, shape.width
-        self.encoding, self.alike = KINDS[shape.kind].ENCODING, KINDS[shape.kind].ALIKE
-        for name, layer in KINDS[shape.kind].layers(shape).items():
+        self.encoding, self.alike = shape.definition.ENCODING, ALIKE_ANY
+        for name, layer in shape.definition.layers(shape).items():
             linear: nn.Linear | nn.EmbeddingBag = (
                 nn.EmbeddingBag(layer.inputs, layer.outputs, mode="sum", include_last_offset=True)
                 if layer.summing
@@ -96,7 +96,8 @@ class BuiltIn(Network):
         self.forget_scores()
 
     def forget_scores(self) -> None:
-        next(self.get_submodule("stem").parameters()).data[:, SCORES_AT:TABLE_WIDTH] = 0
+        if hasattr(self, "stem"):  # The layer that reads the table's features.
+            next(self.get_submodule("stem").parameters()).data[:, SCORES_AT:TABLE_WIDTH] = 0
 
     def start_from(self, weights: Mapping[str, NDArray[Any]]) -> None:
         """The weights may be a smaller network's, or a card scorer's for a play reader."""
@@ -104,24 +105,24 @@ class BuiltIn(Network):
 
     @property
     def guesses(self) -> bool:
-        return hasattr(KINDS[self.shape.kind], "guess_loss")
+        return hasattr(self.shape.definition, "guess_loss")
 
     def guess_loss(self, views: Rows, hands: Ints) -> tuple[Tensor, float]:
-        return KINDS[self.shape.kind].guess_loss(self, views, hands)
+        return self.shape.definition.guess_loss(self, views, hands)
 
     def forward(self, positions: Positions) -> tuple[Tensor, Tensor, Tensor]:
         """Logits `[n, 52]`, values `[n]`, and the trunk's summary of the table `[n, width]`."""
         views, choices = positions
         size = len(views)
         owners, places = card_places(choices, self.padded(total_cards(choices)))
-        scores, values, summary = KINDS[self.shape.kind].forward(self, views, choices, owners)
+        scores, values, summary = self.shape.definition.forward(self, views, choices, owners)
         logits = torch.full((52 * size + 1,), ILLEGAL_LOGIT, device=scores.device)
         logits.scatter_(0, torch.from_numpy(places).to(scores.device), scores.float())
         return logits[:-1].view(size, 52), values[:size].float(), summary[:size]
 
     @torch.no_grad()
     def guess(self, views: Rows) -> Floats:
-        return KINDS[self.shape.kind].guess(self, views)
+        return self.shape.definition.guess(self, views)
 
     def linear(self, name: str, inputs: Tensor) -> Tensor:
         return self.get_submodule(name)(inputs)

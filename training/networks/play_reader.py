@@ -9,12 +9,11 @@ import numpy as np
 from hearts_env.core.layout import PASSING, Floats, Ints, Rows
 from hearts_env.encoding import events_v2
 
-from ..config.method import NetworkConfig
-from ..kernels.decisions import ALIKE_ANY
+from ..config.network import NetworkConfig
 from . import card_scorer
 from .base import Array, Backend, Layer, no_guess
 
-ENCODING, ALIKE = events_v2.ENCODING_VERSION, ALIKE_ANY
+ENCODING = events_v2.ENCODING_VERSION
 _READING = 16
 _ANCHOR = 5e-4
 

@@ -77,6 +77,7 @@ class CheckpointAgent(NetworkAgent):
                 f"{checkpoint.source} was trained for points, so it cannot play for the match"
             )
         self.lookahead = whole_number("lookahead", lookahead, 0, MAX_DEALS)
+        self.follows_assess = not self.lookahead  # `collect` stores probabilities only if so.
         if sample and lookahead:
             raise InputError("give sample or lookahead, not both")
         super().__init__(_network_of(checkpoint, allow, self.objective == "match"), sample)
@@ -133,18 +134,18 @@ def rows_to_act(views: Views) -> Rows:
 def _network_of(checkpoint: Checkpoint, allow: Collection[str], sees_scores: bool) -> Predictor:
     """A class of the user's own is imported only if it is allowed, and only it needs torch."""
     shape = checkpoint.metadata.network
-    if shape.module is None:
+    if shape.torch_class is None:
         with checkpoint.fitting() as weights:
             return NumpyNetwork(shape, sees_scores, weights)
-    if shape.module not in allow:
+    if shape.module and shape.module not in allow:
         raise InputError(
             f"{checkpoint.source} needs the network class {shape.class_!r}, and loading it runs "
             f"that module's code. If you trust it, pass --allow {shape.module}"
         )
     with needing_packages():
-        from ..networks.factory import trained_network
+        from ..networks.factory import build_network
 
-    network = trained_network(shape, sees_scores)
+    network = build_network(shape, sees_scores).eval()
     with checkpoint.fitting() as weights:
         network.load(weights)
     return network

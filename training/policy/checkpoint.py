@@ -16,13 +16,15 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, Field, NonNegativeInt, PositiveInt, ValidationError, model_validator
 
 from hearts_env import Rules, __version__
+from hearts_env.checks import check_version
+from hearts_env.encoding.events_v2 import ENCODING_VERSION
 from hearts_env.errors import InputError
 
-from ..config.method import NetworkConfig
+from ..config.network import NetworkConfig
 from ..config.schema import Budget, GameConfig
-from ..networks.kinds import KINDS, NEWEST_ENCODING
+from ..config.upgrading import upgraded_checkpoint
 
-FORMAT, FORMAT_VERSION = "hearts-checkpoint", 1
+FORMAT, FORMAT_VERSION = "hearts-checkpoint", 2
 MAX_BYTES, MAX_HEADER_BYTES = 4 << 30, 8 << 20
 _METADATA_KEY = "hearts"
 
@@ -55,6 +57,7 @@ class Metadata(BaseModel):
     package_version: str = __version__
     encoding: PositiveInt = 1
     network: NetworkConfig
+    algorithm: str = "ppo"  # For the reader: playing needs nothing of it.
     games: list[GameConfig] = Field(min_length=1)
     objective: Literal["hand", "match"]
     seed: int
@@ -62,14 +65,14 @@ class Metadata(BaseModel):
 
     @model_validator(mode="after")
     def _encoding_fits(self) -> Self:
-        if self.network.class_ is None and self.encoding != KINDS[self.network.kind].ENCODING:
+        if not self.network.torch_class and self.encoding != self.network.definition.ENCODING:
             raise ValueError(f"a {self.network.kind} does not read encoding {self.encoding}")
         return self
 
 
 @dataclass(frozen=True)
 class Checkpoint:
-    """Tensors are named `network.*`, and for resuming `optimizer.*` and `snapshots.*` too."""
+    """Tensors are named `network.*`, and for resuming `optimizer.*`, `snapshots.*`, `state.*`."""
 
     metadata: Metadata
     tensors: Mapping[str, NDArray[Any]]
@@ -131,7 +134,7 @@ def read_checkpoint(path: Path) -> Checkpoint:
     checkpoint = Checkpoint(metadata, tensors, str(path), hashlib.sha256(data).hexdigest())
     for name, weight in checkpoint.group("network").items():
         # A user's module may keep an infinite constant, such as an attention mask.
-        if (np.isnan(weight) if metadata.network.class_ else ~np.isfinite(weight)).any():
+        if (np.isnan(weight) if metadata.network.torch_class else ~np.isfinite(weight)).any():
             raise InputError(f"{path} is damaged: its weights hold NaN or infinity, in {name}")
     return checkpoint
 
@@ -147,13 +150,13 @@ def _metadata(path: Path, header: Mapping[str, str]) -> Metadata:
     try:
         values: dict[str, Any] = json.loads(header[_METADATA_KEY])
         ours = values["format"] == FORMAT
-        newer = values["version"] > FORMAT_VERSION or values.get("encoding", 0) > NEWEST_ENCODING
+        values = upgraded_checkpoint(values)
     except (ValueError, KeyError, TypeError, RecursionError):
         ours = False
     if not ours:
         raise InputError(f"{path} is not a Hearts checkpoint: another program wrote it")
-    if newer:
-        raise InputError(f"{path} was written by a newer version of this package: upgrade it")
+    check_version(path, values["version"], FORMAT_VERSION)
+    check_version(f"the input encoding of {path}", values.get("encoding", 1), ENCODING_VERSION)
     try:
         return Metadata.model_validate(values)
     except ValidationError as error:

@@ -11,7 +11,7 @@ from hearts_env.core.layout import Floats, Ints, Rows
 from hearts_env.game.start import Dealer
 from hearts_env.game.tables import Tables
 
-from ..kernels.decisions import point_rewards
+from ..kernels.credit import point_rewards
 from ..kernels.matches import heuristic_results, win_chance_changes
 
 # Each brings a typical hand to about ±1: the relative reward, and a change in the chance to win.

@@ -64,6 +64,14 @@ class Cluster:
                 dist.broadcast_object_list(box, 0)
         return box[0]
 
+    def gather(self, value: Any) -> list[Any]:
+        """Every worker's `value`, by rank."""
+        values = [value] * self.size
+        if self.size > 1:
+            with _exchanging():
+                dist.all_gather_object(values, value)
+        return values
+
     def wait_for_all(self) -> None:
         self.add_up(torch.zeros(1))
 

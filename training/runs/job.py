@@ -1,22 +1,23 @@
 """All that a worker needs to start or resume a run, read and checked before anything is written."""
 
-import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from hearts_env.agents.names import (
     Entrant,
     allowing,
+    is_command,
     names_code,
     names_path,
     resolve,
+    split_options,
 )
 from hearts_env.errors import InputError
 
-from ..config import Config, Overrides, load_config
+from ..config import Config, Overrides, load_config, stored_config
 from ..config.comparing import agent_names, network_clash
-from ..config.loading import override_keys
+from ..config.loading import override_keys, override_texts
 from ..errors import note
 from ..policy.agent import CheckpointAgent
 from ..policy.checkpoint import Checkpoint, read_checkpoint
@@ -26,7 +27,8 @@ from .cluster import Cluster
 from .dependencies import Needs
 
 # What a checkpoint's weights and optimizer state mean depends on these.
-_FIXED_KEYS = ("seed", "game", "games", "network", "objective", "init", "grow")
+_FIXED_KEYS = ("seed", "game", "games", "network", "objective", "init", "grow", "algorithm")
+_REHEARSAL_HANDS = 8
 
 
 @dataclass(frozen=True)
@@ -42,27 +44,39 @@ class Job:
             return replace(resolve(own_name(name), self.allow), name=name)
 
     def learner(self, cluster: Cluster) -> Learner:
-        """Compiled, and ready for its next update."""
         with allowing(self.allow), self.needs.unpacked() as own_name:
             values = self.config.to_dict()
             for opponent in values["opponents"]["agents"]:
                 opponent["name"] = own_name(opponent["name"])
-            learner = Learner(Config.model_validate(values), cluster)
+            learner = Learner(load_config(values), cluster, self.init)
         if self.latest:
             learner.restore(self.latest)
-        elif self.init:
-            learner.start_from(self.init)
-        learner.warm_up()
+        return learner
+
+    def rehearsed(self) -> Learner:
+        """One to throw away. It has compiled the kernels, and met any fault in the user's code."""
+        learner = self.learner(Cluster())
+        learner.update(_REHEARSAL_HANDS, 0.0)
+        learner.restore(learner.checkpoint())
         return learner
 
 
 def new_job(config: Config, allow: Collection[str]) -> Job:
-    _note_idle_keys(config)
-    return _job(config, allow, Needs(), given=[""])
+    if config.network.class_ and "inputs" not in config.network.model_fields_set:
+        note("Unless your class builds on ours, it learns far faster with network.inputs=features.")
+    return _job(config, allow, Needs(), lambda key: True)
 
 
 def resumed_job(folder: Path, overrides: Overrides, allow: Collection[str]) -> Job:
-    saved, config = load_config(folder / CONFIG), load_config(folder / CONFIG, overrides)
+    saved, needs = stored_config(folder / CONFIG), Needs.read(folder)
+    keys = tuple(f"{key}." for key in override_keys(overrides))
+
+    def given(key: str) -> bool:
+        return f"{key}.".startswith(keys)
+
+    _require_allowed(saved, allow, overrides)
+    with needs.beside_code():
+        config = load_config(saved, overrides)
     before, after = saved.to_dict(), config.to_dict()
     for key in _FIXED_KEYS:
         if before.get(key) != after.get(key):
@@ -81,22 +95,17 @@ def resumed_job(folder: Path, overrides: Overrides, allow: Collection[str]) -> J
             )
     elif (folder / METRICS).exists() and read_metrics(folder):
         raise InputError(f"{folder} has lost its {LATEST}; a new run can start from a kept one")
-    given = [f"{key}." for key in override_keys(overrides)]
-    return _job(config, allow, Needs.read(folder), given, latest)
+    return _job(config, allow, needs, given, latest)
 
 
 def _job(
     config: Config,
     allow: Collection[str],
     needs: Needs,
-    given: list[str],
+    is_given: Callable[[str], bool],
     latest: Checkpoint | None = None,
 ) -> Job:
-    """A name whose key starts as one of `given` means what it does now; others, what they did."""
-
-    def is_given(key: str) -> bool:
-        return f"{key}.".startswith(tuple(given))
-
+    """A name whose key `is_given` means what it does now; others, what they did."""
     values = config.to_dict()
     job = Job(config, config.allowing(allow), needs, latest=latest)
     agents = {key: at for key, at in agent_names(values).items() if not (latest and key == "init")}
@@ -112,13 +121,15 @@ def _job(
             init = _init(job, values["init"])
             job, network = replace(job, init=init), config.network_from(init.metadata.network)
             values["network"] = network.model_dump(by_alias=True)
-        code = {"shaping": config.shaping, "network.class": values["network"]["class"]}
+        code = config.own_code | {"network.class": values["network"]["class"]}
         for key, (section, field) in agents.items():
             copy = needs.checkpoints.get(section[field])
             code[key] = copy.network_class if copy else section[field]
         for key in sorted(code, key=is_given, reverse=True):  # Two keys may name one file.
             if code[key] and names_code(code[key]):
                 needs.pin(code[key], is_given(key))
+    if config.workers == "auto" and "__main__" in map(source_of, filter(None, code.values())):
+        values["workers"] = 1  # Another process cannot import the user's script.
     return replace(job, config=load_config(values))
 
 
@@ -126,9 +137,6 @@ def _settled(name: str, needs: Needs, given_now: bool) -> str:
     """A name that will always mean the same: with its version, or with a copy in the run."""
     if name in needs.checkpoints and not (given_now and names_path(name)):
         return name
-    if not given_now:  # Only the first release stored bare names, and these meant other things.
-        name = re.sub(r"^pretrained(?=,|$)", "pretrained-v0", name, flags=re.I)
-        name = re.sub(r"^expert(?=,|$)", r"./\g<0>", name, flags=re.I)
     if names_path(name):
         if not given_now:
             note(f"The run has no copy of {name}, so it takes one of its weights as they are now.")
@@ -149,18 +157,19 @@ def _init(job: Job, name: str) -> Checkpoint:
     return agent.checkpoint
 
 
-def _note_idle_keys(config: Config) -> None:
-    usual, pool, saving = Config(), config.opponents, config.checkpoint
-    for key in ("match_share", "match_points"):
-        if config.objective == "hand" and getattr(config, key) != getattr(usual, key):
-            note(f"{key} has no effect without objective=match.")
-    for key in ("snapshot_every", "keep_snapshots"):
-        if not pool.snapshots and getattr(pool, key) != getattr(usual.opponents, key):
-            note(f"opponents.{key} has no effect while opponents.snapshots is 0.")
-    sizes = config.network.model_fields_set & {"width", "depth", "card_width"}
-    if config.network.class_ and 0 < len(sizes) < 3:  # A stored config has all three.
-        note(f"network.{min(sizes)} has no effect on your class, which gets only network.args.")
-    if saving.every_hands and (config.budget.hands or 0) > saving.every_hands * saving.keep:
-        note(
-            f"Only {saving.keep} of the checkpoints will be kept, unless you raise checkpoint.keep."
+def _require_allowed(config: Config, allow: Collection[str], overrides: Overrides) -> None:
+    """A run folder may be a stranger's, so the code that only it names needs the user's word."""
+    typed = {text.partition("=")[2].strip() for text in override_texts(overrides)}
+    names = [name for name in config.own_code.values() if name not in typed]
+    missing = sorted(set(map(source_of, names)) - {*([allow] if isinstance(allow, str) else allow)})
+    if missing:
+        flags = " ".join(f"--allow {quoted(source)}" for source in missing)
+        raise InputError(
+            f"this run names {', '.join(names)}, and going on with it runs that code. "
+            f"If you trust it, pass {flags}"
         )
+
+
+def source_of(name: str) -> str:
+    """What `--allow` must name for this code: its module or file, or its whole command."""
+    return name if is_command(name) else split_options(name)[0].rpartition(":")[0]

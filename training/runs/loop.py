@@ -7,43 +7,15 @@ from typing import Any
 
 import torch
 
-from hearts_env.agents.names import Entrant
 from hearts_env.files.atomic import replacing_bytes
 
 from ..errors import Interrupted, TrainingError
-from ..evaluation import evaluate
-from ..policy.agent import NetworkAgent
 from ..run_folder import LATEST, METRICS_VERSION, keep_checkpoint
 from ..selfplay.learner import Learner
 from .cluster import Cluster
-from .job import Job
 from .logs import MetricsLog, ProgressDisplay, time_left
+from .monitor import ProgressMonitor
 from .signals import StopRequest
-
-_FIRST_MONITORED_UPDATE = 10
-
-
-class Monitor:
-    """The margin over a fixed opponent, on deals that neither training nor evaluation uses."""
-
-    def __init__(self, job: Job) -> None:
-        self._config, self._opponent = job.config, job.entrant(job.config.monitor.against)
-
-    def due(self, updates: int, last: bool) -> bool:
-        settings = self._config.monitor
-        scheduled = updates % settings.every_updates == 0 or updates == _FIRST_MONITORED_UPDATE
-        return settings.deals > 0 and (scheduled or last)
-
-    def measure(self, learner: Learner, deals: int) -> dict[str, float]:
-        result = evaluate(
-            Entrant("learner", NetworkAgent(learner.model.working.eval())),
-            self._opponent,
-            rules=self._config.rules[0],
-            deals=deals,
-            seats=self._config.monitor.seats,
-            purpose="monitoring",
-        )
-        return {"margin": result.margin, "margin_low": result.low, "margin_high": result.high}
 
 
 class Bookkeeper:
@@ -52,7 +24,7 @@ class Bookkeeper:
     def __init__(
         self,
         learner: Learner,
-        monitor: Monitor,
+        monitor: ProgressMonitor,
         folder: Path,
         log: MetricsLog,
         display: ProgressDisplay,
@@ -78,11 +50,14 @@ class Bookkeeper:
             "decisions": progress.decisions,
             **metrics,
         }
-        if self._monitor.due(progress.updates, done == 1):
+        monitored = self._monitor.due(progress.updates, done == 1)
+        if monitored:
             with learner.progress.timing("monitor"):
-                line |= self._monitor.measure(learner, config.monitor.deals)
-            self._margin = f", {line['margin']:+.2f} over {config.monitor.against}"
+                line |= self._monitor.measure(learner)
+            self._margin = self._monitor.summary(line)
         line["time"] = {phase: round(seconds, 3) for phase, seconds in progress.seconds.items()}
+        if monitored:  # Only an update may end the budget, so `progress` learns of this later.
+            line["time"]["total"] = round(time.perf_counter() - self._began, 3)
         self._log.write(line)
         seconds = max(progress.seconds["total"], 1e-9)
         pace = f"{progress.hands / seconds:,.0f} hands/s, {time_left(seconds, done)} left"
@@ -105,7 +80,7 @@ class Bookkeeper:
             # The kept one goes first, since a run that resumes past it would never write it.
             if (hands := learner.progress.hands) and (milestone or not settings.every_hands):
                 weights = checkpoint.weights_only().to_bytes()
-                keep_checkpoint(self._folder, hands, weights, settings.keep)
+                keep_checkpoint(self._folder, hands, weights, settings.limit)
             with replacing_bytes(self._folder / LATEST) as file:
                 file.write(checkpoint.to_bytes())
         self._saved_at = time.perf_counter()

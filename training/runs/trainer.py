@@ -11,15 +11,17 @@ from hearts_env.errors import InputError
 from hearts_env.files.textfile import AnyPath
 
 from .. import run_folder
-from ..config import ConfigSource, Overrides, load_config, save_config
+from ..config import Config, ConfigSource, Overrides, load_config, save_config, stored_config
 from ..config.comparing import differing_keys
 from ..config.loading import override_texts
 from ..errors import Interrupted, TrainingError
+from ..networks.factory import seeded_torch
 from ..selfplay.memory import require_room
 from .cluster import Cluster, joined_under_torchrun, under_torchrun
-from .job import Job, new_job, resumed_job
+from .job import Job, new_job, resumed_job, source_of
 from .logs import ProgressDisplay, metrics_log
-from .loop import Bookkeeper, Monitor, run_updates
+from .loop import Bookkeeper, run_updates
+from .monitor import ProgressMonitor
 from .signals import catching_stops
 from .workers import join_leader, local_cluster, worker_count
 
@@ -50,16 +52,17 @@ def train(
         checked = load_config(config, overrides)
         folder = None if out is None else Path(out).expanduser()
         if folder and (auto_resume or restarted) and (folder / run_folder.CONFIG).exists():
-            for key in differing_keys(checked, load_config(folder / run_folder.CONFIG)):
+            for key in differing_keys(checked, stored_config(folder / run_folder.CONFIG)):
                 if key != "workers":  # A job may come back on another machine.
                     raise InputError(
                         f"{folder} holds a run with another {key}: choose another --out"
                     )
-            return _reopen(stack, folder, (), allow)
+            own = map(source_of, checked.own_code.values())  # The user has just named it all.
+            return _reopen(stack, folder, (), [*checked.allowing(allow), *own])
         if folder:
             run_folder.refuse_used(folder)
         job = new_job(checked, allow)
-        _rehearse(job)
+        _rehearse(stack, job)
         name = Path(config).stem if isinstance(config, str | os.PathLike) else "run"
         folder = folder or run_folder.unused_folder(name)
         stack.enter_context(run_folder.locked(folder))
@@ -78,9 +81,18 @@ def resume(
     allow: Collection[str] = (),
     progress: bool = False,
 ) -> Path:
-    """Go on with a run from its last checkpoint. A larger budget extends a finished one."""
+    """Go on with a run from its last checkpoint. A larger budget extends a finished one.
+
+    The folder may be a stranger's, so `allow` must list any module or command that it names.
+    """
     path, changes = Path(folder).expanduser(), override_texts(overrides)
     return _run(lambda stack: _reopen(stack, path, changes, allow), progress)
+
+
+def resume_command(folder: Path, config: Config) -> str:
+    sources = dict.fromkeys(map(source_of, config.own_code.values()))
+    flags = "".join(f" --allow {run_folder.quoted(source)}" for source in sources)
+    return f"hearts train --resume {run_folder.quoted(folder)}{flags}"
 
 
 def follow(rank: int, size: int, store: str) -> None:
@@ -99,20 +111,20 @@ def _reopen(
     job = resumed_job(folder, overrides, allow)
     folder = folder.absolute() if job.needs.elsewhere() else folder
     stack.enter_context(job.needs.beside_code())
-    _rehearse(job)
+    _rehearse(stack, job)
     job.needs.write(folder)
-    if job.config != load_config(folder / run_folder.CONFIG):
+    if job.config != stored_config(folder / run_folder.CONFIG):
         save_config(job.config, folder / run_folder.CONFIG)
     return job, folder
 
 
-def _rehearse(job: Job) -> None:
+def _rehearse(stack: ExitStack, job: Job) -> None:
     """Compile, and meet any fault in the user's code, before the clock starts or a file changes."""
     workers = int(os.environ["WORLD_SIZE"]) if under_torchrun() else worker_count(job.config)
     require_room(job.config, workers)
-    learner = job.learner(Cluster())
-    if job.config.monitor.deals:
-        Monitor(job).measure(learner, deals=2)
+    if job.config.own_code or workers > 1:  # Its generator and its connections serve all threads.
+        stack.enter_context(seeded_torch(job.config.seed))
+    ProgressMonitor(job).rehearse(job.rehearsed())
 
 
 def _run(open_run: Opening, progress: bool) -> Path:
@@ -128,10 +140,11 @@ def _run(open_run: Opening, progress: bool) -> Path:
         try:
             _lead(cluster, job, folder, progress)
         except (OSError, TrainingError, Interrupted) as error:
-            command = f"hearts train --resume {run_folder.quoted(folder)}"
             if isinstance(error, OSError):
                 error = TrainingError(f"cannot write to {folder}: {error.strerror or error}")
-            error.add_note(f"To go on from its last checkpoint: {command}")
+            error.add_note(
+                f"To go on from its last checkpoint: {resume_command(folder, job.config)}"
+            )
             raise error from None
     return folder
 
@@ -147,7 +160,7 @@ def _lead(cluster: Cluster, job: Job, folder: Path, progress: bool) -> None:
         metrics_log(folder, hands) as log,
         ProgressDisplay(progress) as display,
     ):
-        keeper = Bookkeeper(learner, Monitor(job), folder, log, display)
+        keeper = Bookkeeper(learner, ProgressMonitor(job), folder, log, display)
         if keeper.done() == 1:
             display.say(f"{folder} has spent its budget. To extend it, give a larger one.")
         else:
@@ -160,6 +173,7 @@ def _lead(cluster: Cluster, job: Job, folder: Path, progress: bool) -> None:
 def _follow(cluster: Cluster) -> Path:
     job, folder = cluster.from_leader(None)
     with job.needs.beside_code():
+        job.rehearsed()
         learner = job.learner(cluster)
         cluster.wait_for_all()
         with catching_stops() as stop:
@@ -173,7 +187,7 @@ def _borrowing_torch() -> Iterator[None]:
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     try:
-        with torch.random.fork_rng(devices=[]), torch.enable_grad():
+        with torch.enable_grad():
             yield
     finally:
         torch.set_num_threads(threads)

@@ -1,1 +1,1 @@
-"""One update: play hands, work out what each decision was worth, and take PPO steps."""
+"""What every algorithm gets: dealing, opponents, rollouts, rewards, networks and their steps."""

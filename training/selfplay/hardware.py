@@ -33,7 +33,7 @@ def choose_device(name: str, local_rank: int) -> torch.device:
 
 def choose_precision(config: Config, device: torch.device) -> torch.dtype:
     """bfloat16 doubles the speed of processors that have instructions for it, and ruins others'."""
-    if config.network.class_ is not None:
+    if config.network.torch_class:
         if config.precision == "bfloat16":
             raise InputError("precision=bfloat16 is for the built-in network only")
         return torch.float32

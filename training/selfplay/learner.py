@@ -1,134 +1,144 @@
-"""One worker's learner: play a share of the hands, then learn from all workers' together."""
+"""One worker's learner: it plays a share of the hands, and lets the algorithm learn from them."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import torch
+from pydantic import ValidationError
 from torch import Tensor
 
-from hearts_env.core.layout import Ints
+from hearts_env.errors import InputError, brief
 
 from ..config import Config
+from ..config.algorithm import algorithm_class
 from ..config.schema import GameConfig
 from ..errors import TrainingError
+from ..networks.factory import build_network, seeded_torch
 from ..networks.in_torch import as_arrays, as_tensors
 from ..policy.checkpoint import Checkpoint, Metadata, Progress, prefixed
-from .hardware import keep_freed_memory
+from .algorithm import Algorithm, Loss
+from .buffer import Buffer
+from .decisions import Decisions, on_device
+from .figures import Figures, means
+from .hardware import choose_device, keep_freed_memory
 from .hooks import own_losses
-from .model import Model
-from .ppo import DIAGNOSTICS, Targets, explained_variance, ppo_loss
-from .rollout import Decisions
+from .model import Model, in_slices
 from .self_play import SelfPlay
-from .thinning import draw_kept
+from .state import attributes, restore, state_of
 
 if TYPE_CHECKING:
     from ..runs.cluster import Cluster
 
 PHASES = ("play", "learn", "sync", "monitor", "save")
-_SLICE = 8192  # The most decisions whose activations are held at once.
 
 
 class Learner:
     """Every random draw follows from the seed, the update and the rank, so none is saved."""
 
-    def __init__(self, config: Config, cluster: "Cluster") -> None:
+    def __init__(self, config: Config, cluster: "Cluster", init: Checkpoint | None = None) -> None:
         keep_freed_memory()
-        self.config, self._cluster = config, cluster
+        self.config, self.cluster = config, cluster
         self.progress = Progress(seconds=dict.fromkeys(("total", *PHASES), 0.0))
-        self.model = Model(config, cluster)
+        self.random, self.done, self.figures = np.random.default_rng(config.seed), 0.0, Figures()
+        kind = algorithm_class(config.algorithm)
+        try:
+            self.settings = kind.Settings.model_validate(config.settings, strict=False)
+        except ValidationError as error:
+            key, reason = error.errors()[0]["loc"][:1], error.errors()[0]["msg"]
+            raise InputError(f"{'.'.join((config.section, *map(str, key)))}: {reason}") from None
+        network = build_network(config.network, config.objective == "match", config.seed)
+        if init:
+            with init.fitting() as weights:
+                network.start_from(weights)
+            if init.metadata.objective == "hand":
+                network.forget_scores()
+        network.to(choose_device(config.device, cluster.local_rank))
+        self.model = Model(network, config, self.settings)
         self._games = SelfPlay(config, self.model.working)
-        self._diagnostics = np.zeros(len(DIAGNOSTICS))
-        self._guess_costs: list[float] = []
+        with seeded_torch(config.seed):
+            self.algorithm: Algorithm = kind(self)
+        self._latest: Any = None  # The decisions of the latest hands that had any.
 
     def update(self, hands: int, done: float) -> dict[str, float]:
         """Learn from `hands` more hands in all, `done` of the way through the budget."""
-        ppo, progress, cluster, model = self.config.ppo, self.progress, self._cluster, self.model
-        random = np.random.default_rng([self.config.seed, progress.updates, cluster.rank])
-        model.seed(int(random.integers(2**63)))
-        learning_rate = ppo.learning_rate * (1 - done)
-        entropy_weight = ppo.entropy + (ppo.final_entropy - ppo.entropy) * done
+        progress, cluster, seconds = self.progress, self.cluster, self.progress.seconds
+        self.random = np.random.default_rng([self.config.seed, progress.updates, cluster.rank])
+        self.done, self.figures, seed = done, Figures(), int(self.random.integers(2**63))
+        if self.config.own_code:  # It may draw, as dropout does. `torch.manual_seed` is far slower.
+            torch.default_generator.manual_seed(seed)
+            if self.model.device.type == "cuda":
+                torch.cuda.manual_seed_all(seed)
 
         with progress.timing("play"):
             numbers = progress.hands + np.array(cluster.share(hands), np.int64)
-            decisions, targets, moons = self._games.play(numbers, random)
-
-        self._diagnostics, self._guess_costs = np.zeros(len(DIAGNOSTICS)), []
-        for _ in range(ppo.epochs):
-            kept = draw_kept(targets.keep_chances.numpy(), random)
-            # Workers differ in their decisions, but must agree on the number of exchanges.
-            for chosen in np.array_split(kept, ppo.minibatches):
-                with progress.timing("learn"):
-                    losses = self._losses(decisions, targets, chosen, random, entropy_weight)
-                    gradient = model.gradient(losses)
-                with progress.timing("sync"):
-                    gradient = cluster.add_up(gradient)
-                with progress.timing("learn"):
-                    if not model.step(gradient, learning_rate):
-                        raise TrainingError(f"the loss turned NaN in update {progress.updates + 1}")
-
+            decisions, moons = self._games.play(numbers, self.algorithm.explore, self.random)
         with progress.timing("sync"):
-            count = len(decisions)
-            explained = count and explained_variance(decisions.values, targets.returns.numpy())
-            sums = torch.tensor(
-                [count, moons, *self._diagnostics, explained * count], dtype=torch.double
-            )
-            count, moons, *totals = cluster.add_up(sums).tolist()
-            model.follow_leader()
+            shares = cluster.gather((len(decisions or ()), moons, decisions and decisions[:0]))
+        counts, all_moons, blanks = zip(*shares, strict=True)
+        if sum(counts):  # A worker may have had no hand to play, or no choice in it.
+            blank = next(each for each in blanks if each is not None)
+            self._latest, synced = decisions or blank, seconds["sync"]
+            with progress.timing("learn"):
+                self.algorithm.learn(self._latest)
+            seconds["learn"] -= seconds["sync"] - synced
+        with progress.timing("sync"):
+            metrics = means(cluster.gather(self.figures))
+            self._follow_leader()
+        self._latest = None
         progress.updates += 1
         progress.hands += hands
-        progress.decisions += int(count)
+        progress.decisions += sum(counts)
         self._games.league.remember(progress.updates)
-        averaged = zip((*DIAGNOSTICS, "explained_variance"), totals, strict=True)
-        metrics = {name: total / max(count, 1) for name, total in averaged}
-        metrics |= {"moon_rate": moons / hands, "learning_rate": learning_rate}
-        if self._guess_costs:  # This worker's share tells enough.
-            metrics["guess_loss"] = float(np.mean(self._guess_costs))
-        return metrics
+        return metrics | {"moon_rate": sum(all_moons) / hands, "learning_rate": self._rate}
 
-    def _losses(
-        self,
-        decisions: Decisions,
-        targets: Targets,
-        chosen: Ints,
-        random: np.random.Generator,
-        entropy_weight: float = 0.0,
-    ) -> Iterator[Tensor]:
-        """One minibatch's loss, in slices that add up to it. Notes its diagnostics as it goes."""
-        ppo, network = self.config.ppo, self.model.working.train()
-        for start in range(0, len(chosen), _SLICE):
-            part = chosen[start : start + _SLICE]
-            if ppo.trains != "guess":
-                logits, values, shared = network(decisions.positions(part))
-                wanted = targets.take(part, self.model.device)
-                loss, found = ppo_loss(logits, values, wanted, ppo, entropy_weight)
-                loss = loss + own_losses(network, shared, decisions, part, wanted, ppo)
-                scaled = found.cpu().numpy() * len(part) / (ppo.epochs * ppo.decision_share)
-                self._diagnostics += scaled
-                yield loss * (len(part) / len(chosen))
-            if ppo.trains != "policy" and network.guesses:
+    @property
+    def _rate(self) -> float:
+        return self.settings.learning_rate * (1 - self.done)
+
+    def step(self, loss: Loss, batch: Decisions, model: Model, pace: float) -> None:
+        gradient = model.gradient(self._losses(loss, batch, model))
+        with self.progress.timing("sync"):
+            gradient = self.cluster.add_up(gradient) / self.cluster.size
+        if not model.descend(gradient, self._rate * pace):
+            raise TrainingError(f"the loss turned NaN in update {self.progress.updates + 1}")
+
+    def _losses(self, loss: Loss, batch: Decisions, model: Model) -> Iterator[Tensor]:
+        """One minibatch's mean loss, in slices that add up to it. Notes its figures as it goes."""
+        for part in in_slices(batch):
+            if self.settings.trains != "guess":
+                part = on_device(part, model.device)
+                losses, figures = loss(part)
+                if not torch.is_tensor(losses) or losses.shape not in ((), (len(part),)):
+                    raise InputError(f"a loss must be a tensor of shape (n,), not {brief(losses)}")
+                weights = vars(part).get("weights", losses.new_ones(len(part)))
+                total = weights.sum()
+                for name, figure in figures.items():
+                    mean = (torch.as_tensor(figure).detach() * weights).sum() / total
+                    self.figures.add(name, float(mean), float(total))
+                losses = losses + own_losses(model, part, getattr(self.settings, "value_weight", 1))
+                yield (losses * weights).sum() / len(batch)
+            if self.settings.trains != "policy" and model.working.guesses and len(self._latest):
                 # Which decisions are kept depends on the hidden cards, so the guess draws its own.
-                part = random.integers(len(decisions), size=len(part))
-                loss, cost = network.guess_loss(decisions.views.take(part), decisions.hands(part))
-                self._guess_costs.append(cost)
-                yield loss * (len(part) / len(chosen))
+                drawn = self._latest.only()[self.random.integers(len(self._latest), size=len(part))]
+                guessed, cost = model.working.guess_loss(drawn.views, drawn.hands())
+                self.figures.add("guess_loss", cost)
+                yield guessed * (len(part) / len(batch))
 
-    def warm_up(self) -> None:
-        """Compile, and try the user's code, without learning anything."""
-        numbers, random = self.progress.hands + np.arange(8), np.random.default_rng(0)
-        decisions, targets, _ = self._games.play(numbers, random)
-        # A user's network may change its buffers as it learns, as batch normalisation does.
-        before = as_arrays(self.model.working.state_dict())
-        self.model.gradient(self._losses(decisions, targets, np.arange(len(decisions)), random))
-        self.model.working.load(before)
-
-    def start_from(self, checkpoint: Checkpoint) -> None:
-        """Take another run's weights, and nothing else of it."""
-        self.model.load(checkpoint, resuming=False)
-        self._games.league.load_state({})
+    def _follow_leader(self) -> None:
+        """Unlike processors round differently, and workers would otherwise drift apart."""
+        if self.cluster.size > 1:
+            own = attributes(self.algorithm)
+            for model in (self.model, *(each for each in own.values() if isinstance(each, Model))):
+                self.cluster.copy_from_leader(model.exact.state_dict().values())
+                model.refresh()
+            if rest := {k: v for k, v in own.items() if not isinstance(v, Model | Buffer)}:
+                restore(self.algorithm, self.cluster.from_leader(state_of(rest)))
 
     def restore(self, checkpoint: Checkpoint) -> None:
-        self.model.load(checkpoint, resuming=True)
+        with checkpoint.fitting():
+            self.model.load_state(checkpoint.tensors)
+            restore(self.algorithm, checkpoint.group("state"))
         self._games.league.load_state(as_tensors(checkpoint.group("snapshots")))
         self.progress = checkpoint.metadata.progress.model_copy(deep=True)
 
@@ -137,10 +147,12 @@ class Learner:
         metadata = Metadata(
             encoding=self.model.exact.encoding,
             network=config.network,
+            algorithm=config.algorithm,
             games=[GameConfig.model_validate(rules.to_dict()) for rules in config.rules],
             objective=config.objective,
             seed=config.seed,
             progress=self.progress,
         )
-        snapshots = prefixed("snapshots", self._games.league.state())
-        return Checkpoint(metadata, as_arrays(self.model.state() | snapshots))
+        snapshots = as_arrays(prefixed("snapshots", self._games.league.state()))
+        state = prefixed("state", state_of(attributes(self.algorithm)))
+        return Checkpoint(metadata, self.model.state() | snapshots | state)

@@ -1,55 +1,73 @@
-"""The weights that a worker trains: their precision, their optimizer, and keeping them in step."""
+"""A network as an algorithm holds it, with its precision and its optimizer out of sight."""
 
 import copy
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from hearts_env.core.layout import Floats
 from hearts_env.errors import InputError
 
 from ..config import Config
-from ..networks.factory import build_network
-from ..networks.in_torch import as_tensors
-from ..policy.checkpoint import Checkpoint, prefixed
-from .hardware import choose_device, choose_precision
+from ..config.algorithm import Settings
+from ..networks.base import Predictor
+from ..networks.in_numpy import NumpyNetwork
+from ..networks.in_torch import Network, Positions, as_arrays, as_tensors
+from ..policy.checkpoint import prefixed, subgroup
+from .decisions import Decisions
+from .hardware import choose_precision
 from .optimizer import Soap
 
-if TYPE_CHECKING:
-    from ..runs.cluster import Cluster
-
 _WARM_UP_STEPS = 10
+_SLICE = 8192  # The most decisions whose activations are held at once.
 
 
 class Model:
     """`working` plays and computes gradients, in low precision if that is faster than `exact`."""
 
-    def __init__(self, config: Config, cluster: "Cluster") -> None:
-        self._ppo, self._cluster = config.ppo, cluster
-        self.device = choose_device(config.device, cluster.local_rank)
-        torch.manual_seed(config.seed)
-        self.exact = build_network(config.network, config.objective == "match").to(self.device)
-        self._freeze(config.ppo.trains)
-        self.working = self.exact
+    def __init__(self, network: Network, config: Config, settings: Settings) -> None:
+        self._config, self._settings = config, settings
+        self.exact = self.working = network
+        self.device = next(network.parameters()).device
+        if settings.trains == "guess" and not network.guesses:
+            raise InputError(f"{config.section}.trains=guess needs a network of kind play-reader")
+        if settings.trains != "all" and network.guesses:
+            for name, weight in network.named_parameters():
+                weight.requires_grad &= name.startswith("guess") == (settings.trains == "guess")
         if choose_precision(config, self.device) == torch.bfloat16:
-            self.working = copy.deepcopy(self.exact).bfloat16()
+            self.working = copy.deepcopy(network).bfloat16()
         self._weights = [weight for weight in self.working.parameters() if weight.requires_grad]
-        self._optimizer = Soap(self.exact, self._ppo.weight_decay, self._ppo.optimizer == "soap")
+        self.shared: Any = None  # What the latest call gave for the network's own losses.
 
-    def _freeze(self, trains: str) -> None:
-        if trains == "guess" and not self.exact.guesses:
-            raise InputError("ppo.trains=guess needs a network that guesses: kind play-reader")
-        if trains != "all" and self.exact.guesses:
-            for name, weight in self.exact.named_parameters():
-                weight.requires_grad &= name.startswith("guess") == (trains == "guess")
+    def __call__(self, batch: Decisions) -> tuple[Tensor, Tensor]:
+        """Logits `[n, 52]`, which rule out all but the candidates, and values `[n]`."""
+        logits, values, self.shared = self.working.train()(Positions(batch.views, batch.choices))
+        return logits, values
 
-    def seed(self, seed: int) -> None:
-        """For a network that draws, as dropout does. `torch.manual_seed` is far slower."""
-        torch.default_generator.manual_seed(seed)
-        if self.device.type == "cuda":
-            torch.cuda.manual_seed_all(seed)
+    def predict(self, decisions: Decisions) -> tuple[Floats, Floats]:
+        """The same as NumPy arrays, with no gradient."""
+        if 0 < len(decisions) <= _SLICE:
+            self.working.eval()
+            return self._player.predict(decisions.views, decisions.choices)
+        parts = [self.predict(part) for part in in_slices(decisions)]
+        logits, values = zip((np.zeros((0, 52), "f4"), np.zeros(0, "f4")), *parts, strict=True)
+        return np.concatenate(logits), np.concatenate(values)
+
+    def copy(self) -> "Model":
+        """It stays as it is until it is stepped, or made to follow another."""
+        return Model(copy.deepcopy(self.exact), self._config, self._settings)
+
+    @torch.no_grad()
+    def follow(self, other: "Model", share: float = 1.0) -> None:
+        """Move the weights this share of the way to the other's."""
+        theirs = other.exact.state_dict()
+        for name, own in self.exact.state_dict().items():
+            own.copy_(own.lerp(theirs[name], share) if own.is_floating_point() else theirs[name])
+        self.refresh()
 
     def gradient(self, losses: Iterable[Tensor]) -> Tensor:
         """The gradient of the losses' sum, as a flat vector. Each loss is freed before the next."""
@@ -61,38 +79,50 @@ class Model:
             total += torch.cat([part.flatten() for part in parts])
         return total
 
-    def step(self, summed_gradient: Tensor, learning_rate: float) -> bool:
-        """Step along the workers' mean gradient; False, with no step, if it is not finite."""
-        workers = self._cluster.size
-        norm = float(summed_gradient.norm()) / workers
-        if not np.isfinite(norm):
+    def descend(self, gradient: Tensor, learning_rate: float) -> bool:
+        """False, with no step, if the gradient is not finite."""
+        if not np.isfinite(norm := float(gradient.norm())):
             return False
-        summed_gradient /= workers * max(1.0, norm / self._ppo.max_grad_norm)
+        gradient /= max(1.0, norm / self._settings.max_grad_norm)
         warmth = min(1.0, (self._optimizer.steps + 1) / _WARM_UP_STEPS)
-        self._optimizer.step(summed_gradient, learning_rate * warmth)
-        self._refresh_working()
+        self._optimizer.step(gradient, learning_rate * warmth)
+        self.refresh()
         return True
 
-    def follow_leader(self) -> None:
-        """Unlike processors round differently, and would otherwise drift apart."""
-        self._cluster.copy_from_leader(self.exact.state_dict().values())
-        self._refresh_working()
+    def state(self) -> dict[str, Any]:
+        stepped = self._optimizer.state() if "_optimizer" in vars(self) else {}
+        return as_arrays(
+            prefixed("network", self.exact.state_dict()) | prefixed("optimizer", stepped)
+        )
 
-    def state(self) -> dict[str, Tensor]:
-        network, optimizer = self.exact.state_dict(), self._optimizer.state()
-        return prefixed("network", network) | prefixed("optimizer", optimizer)
-
-    def load(self, checkpoint: Checkpoint, resuming: bool) -> None:
-        with checkpoint.fitting() as weights:
-            (self.exact.load if resuming else self.exact.start_from)(weights)
-        if resuming and not self._optimizer.load_state(as_tensors(checkpoint.group("optimizer"))):
-            raise InputError(f"{checkpoint.source} has no optimizer state that fits this config")
-        if not resuming and checkpoint.metadata.objective == "hand":
-            self.exact.forget_scores()
-        self._refresh_working()
+    def load_state(self, state: Mapping[str, Any]) -> None:
+        """Raises ValueError if it is of another network or optimizer."""
+        self.exact.load(subgroup(state, "network"))
+        stepped = as_tensors(subgroup(state, "optimizer"))
+        if stepped and not self._optimizer.load_state(stepped):
+            raise ValueError("it has no optimizer state that fits this config")
+        self.refresh()
 
     @torch.no_grad()
-    def _refresh_working(self) -> None:
+    def refresh(self) -> None:
+        """Call this when `exact` has changed."""
+        vars(self).pop("_player", None)
         if self.working is not self.exact:
             for low, exact in zip(self.working.parameters(), self.exact.parameters(), strict=True):
                 low.copy_(exact)
+
+    @cached_property
+    def _optimizer(self) -> Soap:
+        return Soap(self.exact, self._settings.weight_decay, self._settings.optimizer == "soap")
+
+    @cached_property
+    def _player(self) -> Predictor:
+        """A hand takes some fifty small calls in a row, on which NumPy wastes less than torch."""
+        config, network = self._config, self.working
+        if (config.plays_with, config.device, config.network.torch_class) != ("auto", "cpu", None):
+            return network
+        return NumpyNetwork(config.network, network.sees_scores, as_arrays(network.state_dict()))
+
+
+def in_slices(decisions: Decisions) -> Iterable[Decisions]:
+    return (decisions[start : start + _SLICE] for start in range(0, len(decisions), _SLICE))

@@ -1,58 +1,28 @@
 """Playing a set of hands to their end, and keeping the learner's decisions."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 from hearts_env.agents.lineup import Lineup
-from hearts_env.core.layout import VIEW, Floats, Ints, Rows
-from hearts_env.rules.options import MAX_SEATS
+from hearts_env.core.layout import VIEW
+from hearts_env.errors import InputError
 
 from ..kernels.decisions import cards_to_play, draw_cards, next_decisions
-from ..networks.base import Predictor
-from ..networks.in_torch import Positions
+from .decisions import Decisions, joined
 
 _SLICE = 4096  # The most views that the network takes at once.
 
-
-@dataclass(frozen=True)
-class Decisions:
-    """The learner's choices, each table's in playing order. Forced moves are left out.
-
-    Views are a tenth of the size of the network's inputs, which each minibatch works out again.
-    """
-
-    views: Rows
-    tables: Ints
-    seats: Ints
-    choices: Ints
-    held: Ints  # `[decision, seat]`: the hidden cards, which are labels and never a policy's input.
-    cards: Ints
-    log_chances: Floats
-    values: Floats
-
-    def __len__(self) -> int:
-        return len(self.cards)
-
-    def positions(self, which: Ints) -> Positions:
-        return Positions(self.views.take(which), self.choices[which])
-
-    def hands(self, which: Ints) -> Ints:
-        """The sets of cards `[decision, place]`, with places leftwards from the seat to act."""
-        places, players = np.arange(MAX_SEATS), self.views["rules"]["players"][which, None]
-        seats = (self.seats[which, None] + places) % players
-        return np.take_along_axis(self.held[which], seats, axis=1) * (places < players)
+Explore = Callable[[Decisions], tuple[Any, dict[str, Any]]]
 
 
-def play_hands(network: Predictor, lineup: Lineup) -> Decisions:
-    """Play the lineup's dealt tables out, with `network` in the caller's seats."""
+def play_hands(explore: Explore, alike: int, lineup: Lineup, coins: Any) -> Decisions | None:
+    """Play the dealt tables out. Each table's decisions are in order, with no forced moves."""
     tables, rules = lineup.tables, lineup.tables.rows["rules"]
     # Room for every move. The system backs only the part that gets filled.
     moves = rules["players"].astype(np.int64) * (rules["hand_size"] + rules["pass_count"])
-    views, filled = np.empty(moves.sum() + 1, VIEW), 0
-    none, held = np.zeros(0, np.int64), tables.rows["hands"]
-    steps = [(none, none, none, held[none], none, *[np.zeros(0, np.float32)] * 2)]
-    alike = network.alike
+    views, filled, steps = np.empty(moves.sum() + 1, VIEW), 0, []
     lineup.begin(tables.everyone)
     while not tables.over.all():
         lineup.play()
@@ -62,9 +32,17 @@ def play_hands(network: Predictor, lineup: Lineup) -> Decisions:
         for start in range(0, waiting.shape[1], _SLICE):
             which, seats, choices, seeds = waiting[:, start : start + _SLICE]
             seen = views[filled : filled + len(which)]
-            logits, values = network.predict(seen, choices)
-            cards, log_chances = draw_cards(logits, choices, seeds)
-            steps.append((which, seats, choices, held[which], cards, log_chances, values))
+            turns = Decisions(
+                views=seen, choices=choices, tables=which, seats=seats, coin=coins[which, seats]
+            )
+            logits, notes = explore(turns)
+            if np.shape(logits) != (len(which), 52):
+                raise InputError(f"explore must give logits of shape (n, 52): {np.shape(logits)}")
+            cards, log_chances = draw_cards(np.ascontiguousarray(logits, "f4"), choices, seeds)
+            # The hidden cards join only now, as labels: nothing that plays has seen them.
+            held = tables.rows["hands"][which]
+            steps.append(turns.add(**notes, held=held, cards=cards, log_chances=log_chances))
+            del steps[-1].views  # They lie side by side already, and need no copy.
             tables.move(which, cards_to_play(seen, choices, cards, alike))
             filled += len(which)
-    return Decisions(views[:filled], *map(np.concatenate, zip(*steps, strict=True)))
+    return Decisions(views=views[:filled], **vars(joined(steps))) if steps else None

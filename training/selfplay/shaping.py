@@ -14,7 +14,7 @@ from hearts_env.game.tables import Tables
 from hearts_env.game.views import masks_of
 
 from ..kernels.decisions import cards_to_play
-from .rollout import Decisions
+from .decisions import Decisions
 
 
 @dataclass(frozen=True)

@@ -1,23 +1,16 @@
-"""Learning from only the decisions that have most to teach, without bias.
-
-A decision's gradient grows with its advantage, and with how unlikely its card was. A trained
-policy is nearly sure of half of its cards, so a small share carries almost all of the gradient.
-"""
+"""Keeping only the decisions that have most to teach."""
 
 import numpy as np
 
 from hearts_env.core.layout import Floats, Ints
 
-# The value and the entropy learn from sure cards and from small advantages too.
-_SURE_CARD_WORTH, _LEAST_WORTH = 0.2, 0.02
 _FITTING_ROUNDS = 8
 
 
-def keep_chances(advantages: Floats, log_chances: Floats, share: float) -> Floats:
-    """Each decision's chance of being kept: above 0, at most 1, and about `share` on average."""
-    if share == 1:
-        return np.ones_like(advantages)
-    worth = np.abs(advantages) * (1 - np.exp(log_chances) + _SURE_CARD_WORTH) + _LEAST_WORTH
+def keep_chances(worth: Floats, share: float) -> Floats:
+    """Each decision's chance of being kept: at most 1, and about `share` on average."""
+    if share == 1 or not len(worth):
+        return np.ones(len(worth), np.float32)
     chances = worth * (share / worth.mean())
     for _ in range(_FITTING_ROUNDS):
         # What a chance has above 1 is shared out among the others.

@@ -1,7 +1,6 @@
-# The last stage of `pretrained`: it learns to play to the score.
-# docs/pretrained.md has the commands that come before it.
-version: 1
-extends: every-game
+# The last stage of `pretrained-v0`: it learns to play to the score.
+version: 2
+extends: pretrained-common
 seed: 6
 init: runs/pretrained-thinned
 objective: match
@@ -12,6 +11,9 @@ games:
 
 budget:
   hands: 1_000_000
+
+network:
+  alike: lowest
 
 ppo:
   hands_per_update: 1024

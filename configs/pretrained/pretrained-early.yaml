@@ -1,7 +1,6 @@
-# The second stage of `pretrained`: a first try at playing to the score.
-# docs/pretrained.md has the commands that come before it.
-version: 1
-extends: every-game
+# The second stage of `pretrained-v0`: a first try at playing to the score.
+version: 2
+extends: pretrained-common
 seed: 2
 init: runs/pretrained-base
 objective: match
@@ -9,6 +8,9 @@ match_share: 0.6
 
 budget:
   hands: 500_000
+
+network:
+  alike: lowest
 
 ppo:
   hands_per_update: 1024

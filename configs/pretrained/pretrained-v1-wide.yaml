@@ -1,6 +1,6 @@
 # The fourth stage of `pretrained-v1`: its policy gets a larger network.
-# docs/pretrained.md has the commands that come before and after it.
-version: 1
+# It was stopped after 4,005,888 hands.
+version: 2
 extends: pretrained-v1-long
 seed: 14
 init: runs/pretrained-v1-long

@@ -1,7 +1,7 @@
 # The first stage of `pretrained-v1`: it learns who holds the hidden cards, among varied players.
-# docs/pretrained.md has the commands that come before and after it.
-version: 1
-extends: every-game
+# Its weak opponent is `hearts train quick budget.hands=30000 seed=10 --out runs/novice`.
+version: 2
+extends: pretrained-common
 seed: 11
 init: pretrained-v0
 objective: match

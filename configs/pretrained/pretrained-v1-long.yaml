@@ -1,6 +1,5 @@
 # The third stage of `pretrained-v1`: its policy goes on learning, in larger updates.
-# docs/pretrained.md has the commands that come before and after it.
-version: 1
+version: 2
 extends: pretrained-v1-early
 seed: 13
 init: runs/pretrained-v1-early

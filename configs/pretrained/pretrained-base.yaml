@@ -1,7 +1,6 @@
-# The first stage of `pretrained`: one network for every preset and table size, trained for points.
-# docs/pretrained.md has the commands that come after it.
-version: 1
-extends: every-game
+# The first stage of `pretrained-v0`: one network for every preset and table size, trained for points.
+version: 2
+extends: pretrained-common
 seed: 1
 
 budget:
@@ -11,6 +10,7 @@ network:
   width: 256
   depth: 2
   card_width: 64
+  alike: lowest
 
 ppo:
   hands_per_update: 1024
@@ -24,6 +24,3 @@ ppo:
 monitor:
   deals: 500
   every_updates: 200
-
-checkpoint:
-  every_seconds: 120

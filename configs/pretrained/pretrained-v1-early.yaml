@@ -1,7 +1,6 @@
 # The second stage of `pretrained-v1`: its policy learns to use the guess, which stays as it is.
-# docs/pretrained.md has the commands that come before and after it.
-version: 1
-extends: every-game
+version: 2
+extends: pretrained-common
 seed: 12
 init: runs/pretrained-v1-guess
 objective: match

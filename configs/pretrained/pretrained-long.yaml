@@ -1,13 +1,15 @@
-# The third stage of `pretrained`: more training for points, in larger and gentler steps.
-# docs/pretrained.md has the commands that come before it.
-version: 1
-extends: every-game
+# The third stage of `pretrained-v0`: more training for points, in larger and gentler steps.
+version: 2
+extends: pretrained-common
 seed: 3
 workers: 2
 init: runs/pretrained-early
 
 budget:
   hands: 4_400_000
+
+network:
+  alike: lowest
 
 ppo:
   hands_per_update: 2048
@@ -21,6 +23,3 @@ ppo:
 monitor:
   deals: 500
   every_updates: 200
-
-checkpoint:
-  every_seconds: 120

@@ -1,7 +1,6 @@
-# The fourth stage of `pretrained`: many more hands, learning from a quarter of their decisions.
-# docs/pretrained.md has the commands that come before it.
-version: 1
-extends: every-game
+# The fourth stage of `pretrained-v0`: many more hands, learning from a quarter of their decisions.
+version: 2
+extends: pretrained-common
 seed: 5
 workers: 2
 init: runs/pretrained-long
@@ -11,6 +10,9 @@ games:
 
 budget:
   hands: 10_000_000
+
+network:
+  alike: lowest
 
 ppo:
   hands_per_update: 2048
@@ -25,6 +27,3 @@ ppo:
 monitor:
   deals: 500
   every_updates: 500
-
-checkpoint:
-  every_seconds: 120

@@ -1,0 +1,5 @@
+version: 2
+game:
+  variant: mini
+budget:
+  hands: 200_000

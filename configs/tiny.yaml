@@ -1,0 +1,5 @@
+version: 2
+game:
+  variant: tiny
+budget:
+  hands: 200_000

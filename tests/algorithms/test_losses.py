@@ -1,0 +1,160 @@
+"""Each algorithm's exploration, targets and loss, on cases worked out by hand."""
+
+from math import log
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+import torch
+
+from hearts_env.core.layout import VIEW
+from training import Decisions
+from training.config.algorithm import algorithm_class
+from training.runs.cluster import Cluster
+from training.selfplay.decisions import on_device
+
+
+class Fixed:
+    """A network with one opinion of cards 0 and 1, and one value, whatever it is shown."""
+
+    def __init__(self, first, second, value):
+        self.outputs = torch.tensor([first, second, value], requires_grad=True)
+
+    def __call__(self, batch):
+        logits = torch.cat([self.outputs[:2], torch.full((50,), -1e30)])
+        return logits.expand(len(batch), 52), self.outputs[2].expand(len(batch))
+
+    def predict(self, batch):
+        return tuple(each.detach().numpy().copy() for each in self(batch))
+
+    def copy(self):
+        return Fixed(*self.outputs.tolist())
+
+    def follow(self, other, share=1.0):
+        self.outputs = self.outputs.detach().lerp(other.outputs.detach(), share).requires_grad_()
+
+
+def made(name, network, **settings):
+    """The algorithm, and a list of the losses and batches that it steps on."""
+    kind, steps = algorithm_class(name), []
+    learner = SimpleNamespace(
+        settings=kind.Settings(minibatches=1, **settings),
+        model=network,
+        done=0.0,
+        random=np.random.default_rng(0),
+        progress=SimpleNamespace(updates=0),
+        cluster=Cluster(),
+        figures=SimpleNamespace(add=lambda name, value: steps.append((name, value))),
+        step=lambda loss, batch, *_: steps.append((loss, on_device(batch, torch.device("cpu")))),
+    )
+    return kind(learner), steps
+
+
+def one_seat(cards, rewards, **columns):
+    """One seat's decisions in one hand, each between cards 0 and 1."""
+    zeros = np.zeros(len(cards), np.int64)
+    return Decisions(
+        views=np.zeros(len(cards), VIEW),
+        choices=zeros + 0b11,
+        held=np.zeros((len(cards), 6), np.int64),
+        tables=zeros,
+        seats=zeros,
+        cards=np.array(cards),
+        rewards=np.float32(rewards),
+        **{name: np.array(column) for name, column in columns.items()},
+    )
+
+
+def tensors(decisions):
+    return on_device(decisions, torch.device("cpu"))
+
+
+def three_to_one(value=0.0):
+    return Fixed(log(0.75), log(0.25), value)
+
+
+EVEN = Fixed(0.0, 0.0, 0.0)
+ENTROPY = -0.75 * log(0.75) - 0.25 * log(0.25)
+
+
+def test_ppo_clips_only_what_would_gain():
+    ppo, _ = made("ppo", network := three_to_one(2.0), clip=0.2, value_weight=0.5, entropy=0.1)
+    # The ratios are 1.5 and 0.5. Each is clipped where that lowers the objective.
+    halves = [log(0.5)] * 3
+    batch = one_seat(
+        [0, 1, 1], [0] * 3, log_chances=halves, advantages=[2.0, -1, 3], returns=[1.0] * 3
+    )
+    loss, figures = ppo.loss(tensors(batch))
+    assert figures["policy_loss"].tolist() == pytest.approx([-1.2 * 2, 0.8, -0.5 * 3])
+    assert loss.tolist() == pytest.approx(np.array([-2.4, 0.8, -1.5]) + 0.5 - 0.1 * ENTROPY)
+    assert figures["kl"][0].item() == pytest.approx(0.5 - log(1.5))
+    figures["policy_loss"].sum().backward()  # Only the third is unclipped: 1.5 × (0.75, −0.75).
+    assert network.outputs.grad.tolist() == pytest.approx([1.125, -1.125, 0])
+
+
+def test_ppo_standardises_its_advantages():
+    ppo, steps = made("ppo", EVEN, gae_lambda=0.5, decision_share=1)
+    ppo.learn(one_seat([0, 1], [0, 4], values=[1.0, 2.0], log_chances=[-1.0, -1.0]))
+    (_, explained), (_, batch) = steps
+    order = batch.cards.argsort()
+    assert batch.returns[order].tolist() == [0.5 * 4 + 0.5 * 2, 4]
+    assert (batch.advantages.tolist(), explained) == ([0, 0], pytest.approx(1))
+    ppo.learn(one_seat([0, 1], [0, 4], values=[0.0, 2.0], log_chances=[-1.0, -1.0]))
+    assert sorted(steps[-1][1].advantages.tolist()) == pytest.approx([-1, 1])
+
+
+def test_mmd_pays_for_its_distance_from_the_magnet_and_from_the_last_policy():
+    mmd, _ = made("mmd", three_to_one(2.0), magnet=0.1, proximity=0.5, value_weight=0.25)
+    batch = one_seat([0], [0], log_chances=[log(0.6)], advantages=[2.0], returns=[0.0])
+    batch = batch.add(old_logits=Fixed(log(0.6), log(0.4), 0.0).predict(batch)[0])
+    from_last = 0.75 * log(0.75 / 0.6) + 0.25 * log(0.25 / 0.4)
+    expected = -1.25 * 2 + 0.1 * (log(2) - ENTROPY) + 0.5 * from_last + 0.25 * 4
+    assert mmd.loss(tensors(batch))[0].item() == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(("limit", "pushed"), [(2.0, True), (0.5, False)])
+def test_rnad_regularises_the_reward_and_pushes_logits_up_to_a_limit(limit, pushed):
+    network = three_to_one(0.0)
+    rnad, steps = made("rnad", network, eta=0.2, logit_limit=limit, anchor_every=1, averaging=0.5)
+    rnad.anchor, rnad.target = EVEN.copy(), Fixed(0.0, 0.0, 0.25)
+    decision = one_seat([0], [1], log_chances=[log(0.75)])
+    rnad.learn(decision.add(old_logits=network.predict(decision)[0]))
+    ((loss, batch),) = steps
+    assert batch.returns.item() == pytest.approx(1 - 0.2 * log(1.5))
+    worths = [(1 - 0.25) / 0.75 - 0.2 * log(1.5), -0.2 * log(0.5)]
+    assert batch.worths[0, :2].tolist() == pytest.approx(worths)
+
+    loss(batch)[1]["policy_loss"].backward()
+    # The advantages are 0.25 and −0.75 times this gap. The centred logits are ±0.55.
+    gap = (worths[0] - worths[1]) * pushed
+    assert network.outputs.grad.tolist() == pytest.approx([-gap / 4, gap / 4, 0])
+    assert rnad.anchor.outputs.tolist() == pytest.approx([log(0.75) / 2, log(0.25) / 2, 0.125])
+
+
+def test_dmc_explores_evenly_and_fits_whole_returns():
+    dmc, steps = made("dmc", Fixed(3.0, 1.0, 0.5), epsilon=0.2, logit_worth=0.1)
+    decisions = one_seat([0, 1], [0.25, 1])
+    assert np.exp(dmc.explore(decisions)[0][0, :3]) == pytest.approx([0.9, 0.1, 0])
+    dmc.learn(decisions)
+    ((loss, batch),) = steps
+    expected = [(0.5 - 1.25) ** 2, (0.5 - 0.1 * 2 - 1) ** 2]
+    assert loss(batch)[0][batch.cards.argsort()].tolist() == pytest.approx(expected)
+
+
+def test_nfsp_learns_a_response_from_all_and_imitates_only_the_response():
+    nfsp, steps = made("nfsp", three_to_one(1.0), anticipation=0.5, epsilon=0.2, logit_worth=0.1)
+    nfsp.response, nfsp.target = Fixed(1.0, 3.0, 0.5), Fixed(0.0, 0.0, 2.0)
+    decisions = one_seat([0, 1], [0.25, 1], coin=[0.9, 0.1])
+    logits, notes = nfsp.explore(decisions)
+    assert np.exp(logits[:, :2]).ravel() == pytest.approx([0.75, 0.25, 0.1, 0.9])
+    for _ in range(4):  # It draws its batches, so that one may lack a decision.
+        nfsp.target = Fixed(0.0, 0.0, 2.0)
+        nfsp.learn(decisions.add(**notes))
+    found = {}
+    for loss, batch in steps[::2]:
+        found |= dict(zip(batch.cards.tolist(), loss(batch)[0].tolist(), strict=True))
+    assert found == pytest.approx({0: (0.5 - 0.2 - (0.25 + 2)) ** 2, 1: (0.5 - 1) ** 2})
+    loss, batch = steps[-1]
+    assert set(batch.cards.tolist()) == {1}
+    assert loss(batch)[0][0].item() == pytest.approx(-log(0.25) + (1 - 0.5) ** 2)
+    assert nfsp.target.outputs.tolist() == [1, 3, 0.5]

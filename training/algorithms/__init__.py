@@ -1,0 +1,1 @@
+"""The built-in algorithms. Each file imports only public names, so a copy of it is yours."""

@@ -1,0 +1,75 @@
+"""Regularised Nash dynamics, as in DeepNash (Perolat and others, arXiv 2206.15378).
+
+1. Each card's reward is lowered by eta × log(policy / anchor), for a frozen anchor policy.
+2. Neural replicator dynamics (NeuRD) move the policy towards that game's equilibrium.
+3. Every so often the anchor becomes the policy that has been reached.
+
+The paper's game has two players, each of whom gains the other's penalty. Here a seat only pays its
+own. The hands are fresh, so λ-returns stand in for V-trace. The anchor changes at once and is not
+blended in, and the final policy is not rounded.
+"""
+
+from typing import Any
+
+import numpy as np
+import torch
+from pydantic import Field
+from torch import Tensor
+
+from training import Algorithm, Decisions
+
+
+class RNaD(Algorithm):
+    class Settings(Algorithm.Settings):
+        eta: float = Field(default=0.05, ge=0, le=10)
+        anchor_every: int = Field(default=20, ge=1)
+        averaging: float = Field(default=0.3, gt=0, le=1)
+        logit_limit: float = Field(default=4.0, gt=0)
+        advantage_limit: float = Field(default=3.0, gt=0)
+        gae_lambda: float = Field(default=0.55, ge=0, le=1)
+        value_weight: float = Field(default=1.0, ge=0, le=100)
+
+    def begin(self) -> None:
+        self.target, self.anchor = self.network.copy(), self.network.copy()
+
+    def explore(self, turns: Decisions) -> tuple[Any, dict[str, Any]]:
+        logits, _ = self.network.predict(turns)
+        return logits, {"old_logits": logits}
+
+    def learn(self, decisions: Decisions) -> None:
+        settings, rows, cards = self.settings, np.arange(len(decisions)), decisions.cards
+        logits = torch.from_numpy(
+            np.stack([decisions.old_logits, self.anchor.predict(decisions)[0]])
+        )
+        ours, anchors = logits.log_softmax(2).numpy()
+        penalties = settings.eta * (ours - anchors) * decisions.mask()
+        values, own = self.target.predict(decisions)[1], penalties[rows, cards]
+        returns = decisions.add(rewards=decisions.rewards - own).lambda_returns(
+            values, settings.gae_lambda
+        )
+        # Every card's worth beyond the value. Its penalty is known. What follows is seen only for
+        # the card that was played, and counts for more the rarer that card is.
+        worths = -penalties
+        worths[rows, cards] += (returns + own - values) * np.exp(-decisions.log_chances)
+        for batch in self.minibatches(decisions.add(returns=returns, worths=worths)):
+            self.step(self.loss, batch)
+        self.target.follow(self.network, settings.averaging)
+        if (self.updates + 1) % settings.anchor_every == 0:
+            self.anchor.follow(self.target)
+
+    def loss(self, batch: Decisions) -> tuple[Tensor, dict[str, Tensor]]:
+        settings, (logits, values), mask = self.settings, self.network(batch), batch.mask()
+        chances, count = logits.detach().softmax(1), mask.sum(1)
+        advantages = batch.worths - (chances * batch.worths).sum(1, keepdim=True)
+        advantages = advantages.clamp(-settings.advantage_limit, settings.advantage_limit)
+        centred = (logits - (logits * mask).sum(1, keepdim=True) / count[:, None]) * mask
+
+        # NeuRD pushes each logit by its advantage, however unlikely its card, up to a limit.
+        free = centred.detach() * advantages.sign() < settings.logit_limit
+        policy_loss = -(centred * advantages * free).sum(1) / count
+        value_loss = (values - batch.returns).square()
+        return policy_loss + settings.value_weight * value_loss, {
+            "policy_loss": policy_loss,
+            "value_loss": value_loss,
+            "entropy": -(chances * logits.log_softmax(1)).sum(1),
+        }

@@ -1,0 +1,46 @@
+"""The one step in which an earlier release's stored data becomes today's.
+
+Version 1 left a key out of a run's config, and out of a checkpoint, while it had its default of
+the time. No other code knows of those defaults.
+"""
+
+import re
+from typing import Any
+
+_V1_CONFIG = {"algorithm": "ppo", "plays_with": "torch"}
+_V1_PPO = {"hands_per_worker": 256, "trains": "all"}
+_V1_NETWORK = {"kind": "card-scorer", "guess_width": 64, "inputs": "flat", "alike": "lowest"}
+
+
+def upgraded_config(values: dict[str, Any]) -> dict[str, Any]:
+    """For a run's own config. One that was written by hand takes today's defaults."""
+    if values["version"] != 1:
+        return values
+    values = _V1_CONFIG | values | {"version": 2}
+    for key, defaults in (("ppo", _V1_PPO), ("network", _V1_NETWORK)):
+        if isinstance(values.get(key), dict):
+            values[key] = defaults | values[key]
+    sections = [values, values["monitor"]]
+    if isinstance(values["opponents"], dict) and isinstance(
+        values["opponents"].get("agents"), list
+    ):
+        sections += values["opponents"]["agents"]
+    for section in (each for each in sections if isinstance(each, dict)):
+        for key in section.keys() & {"init", "against", "name"}:
+            section[key] = _as_first_meant(section[key])
+    return values
+
+
+def upgraded_checkpoint(metadata: dict[str, Any]) -> dict[str, Any]:
+    if metadata["version"] != 1:
+        return metadata
+    network = _V1_NETWORK | metadata["network"]
+    return metadata | {"version": 2, "algorithm": "ppo", "network": network}
+
+
+def _as_first_meant(name: Any) -> Any:
+    """Only the first release stored bare names. It had one `pretrained`, and no `expert`."""
+    if not isinstance(name, str):
+        return name
+    name = re.sub(r"^pretrained(?=,|$)", "pretrained-v0", name, flags=re.I)
+    return re.sub(r"^expert(?=,|$)", r"./\g<0>", name, flags=re.I)
