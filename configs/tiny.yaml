@@ -3,3 +3,5 @@ game:
   variant: tiny
 budget:
   hands: 200_000
+monitor:
+  exact: true

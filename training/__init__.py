@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from hearts_env import load_agent
 
     from .evaluation import Evaluation, Ranking, evaluate, rank
+    from .exact import Exploitability
     from .networks.in_torch import CardScorer, PlayReader
     from .policy.pricing import Price, prices, prices_batch
     from .report import write_report
@@ -23,6 +24,7 @@ __all__ = [
     "CardScorer",
     "Decisions",
     "Evaluation",
+    "Exploitability",
     "Exploitation",
     "FinishedHands",
     "Interrupted",
@@ -45,6 +47,7 @@ _HOMES = {
     "hearts_env": ("load_agent",),
     ".runs.best_response": ("Exploitation", "exploit"),
     ".evaluation": ("Evaluation", "Ranking", "evaluate", "rank"),
+    ".exact": ("Exploitability",),
     ".policy.pricing": ("Price", "prices", "prices_batch"),
     ".networks.in_torch": ("CardScorer", "PlayReader"),
     ".report": ("write_report",),

@@ -129,7 +129,7 @@ def test_a_folder_is_neither_overwritten_nor_shared(train, tmp_path):
     [
         ("device=cuda:99", "PyTorch finds"),
         ("init=heuristic", "no checkpoint"),
-        ("monitor.against=nobody", "no agent name"),
+        ("monitor={against: nobody, deals: 2}", "no agent name"),
         ("shaping=missing_module:f", "no module 'missing_module'"),
         (f"shaping={PROBES}:one_number", "in the shape of hands.cards"),
         (f"shaping={PROBES}:OBSERVATION_SIZE", "not a function"),

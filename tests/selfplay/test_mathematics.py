@@ -85,7 +85,7 @@ def test_a_rollout_credits_each_decision_with_its_own_seats_points(rules):
     tables = dealt(rules, 20)
     lineup, decisions = played(tables, agents=["random"])
     assert (lineup.seating[decisions.tables, decisions.seats] == CALLER).all()
-    decisions = SelfPlay(load_config({}), network())._rewarded(decisions, tables)
+    decisions = SelfPlay(load_config({}), network(), None)._rewarded(decisions, tables)
     hands = [tables.record(table).hands[0] for table in range(20)]
     columns = (
         decisions.tables,

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from . import options
-from .outside import hosting_agents
+from .hosting import hosting_agents
 
 _CLOSING_DEALS = 1000
 

@@ -35,7 +35,7 @@ def known_policy(entrant: Entrant) -> KnownPolicy:
         return KnownPolicy(lambda views: _surely(agent.act_batch(views, _no_seeds(views))), True)
     if kind in (NetworkAgent, CheckpointAgent) and not getattr(agent, "lookahead", 0):
         shape = getattr(agent.network, "shape", None)
-        return KnownPolicy(partial(_network_chances, agent), bool(shape and not shape.class_))
+        return KnownPolicy(partial(_network_chances, agent), bool(shape and not shape.torch_class))
     if kind.__module__.startswith(("hearts_env.agents.builtin", "training.")):
         raise InputError(
             f"{entrant.name} chooses its card from randomly drawn deals, so its chances cannot "
@@ -68,7 +68,7 @@ def _even_chances(views: Views) -> Chances:
 
 def _network_chances(agent: NetworkAgent, views: Views) -> Chances:
     """A candidate's chance goes whole to the one card that the agent would play for it."""
-    if not agent._sample:
+    if not agent.sample:
         return _surely(agent.act_batch(views, _no_seeds(views)))
     rows, alike = rows_of(views), agent.network.alike
     choices = candidates(rows, alike)

@@ -36,7 +36,7 @@ class NetworkAgent(BatchedAgent):
         super().__init__()
         if not isinstance(sample, bool):
             raise InputError(f"sample must be true or false, not {brief(sample)}")
-        self.network, self._sample = network, sample
+        self.network, self.sample = network, sample
 
     def _choose(self, views: Views, seeds: Ints) -> Ints:
         rows, alike = rows_of(views), self.network.alike
@@ -48,7 +48,7 @@ class NetworkAgent(BatchedAgent):
 
     def _decide(self, views: Views, choices: Ints, seeds: Ints) -> Ints:
         logits, _ = self.network.predict(rows_of(views), choices)
-        if self._sample:
+        if self.sample:
             return draw_cards(logits, choices, seeds)[0]
         return best_cards(logits, choices)
 

@@ -44,11 +44,7 @@ class Job:
             return replace(resolve(own_name(name), self.allow), name=name)
 
     def learner(self, cluster: Cluster) -> Learner:
-        with allowing(self.allow), self.needs.unpacked() as own_name:
-            values = self.config.to_dict()
-            for opponent in values["opponents"]["agents"]:
-                opponent["name"] = own_name(opponent["name"])
-            learner = Learner(load_config(values), cluster, self.init)
+        learner = Learner(self.config, cluster, self.init, self.entrant)
         if self.latest:
             learner.restore(self.latest)
         return learner

@@ -1,7 +1,7 @@
 """The opponent pool: who sits with the learner."""
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 from torch import Tensor
@@ -16,13 +16,15 @@ from ..networks.in_torch import Network
 from ..policy.agent import NetworkAgent
 from ..policy.checkpoint import prefixed, subgroup
 
+FindAgent = Callable[[str], Entrant]
+
 
 class League:
     """One side of each table is the learner's. Each other side is drawn from the pool."""
 
-    def __init__(self, settings: Opponents, network: Network) -> None:
+    def __init__(self, settings: Opponents, network: Network, find: FindAgent = resolve) -> None:
         self._settings, self._network = settings, network
-        self._entrants = [resolve(agent.name) for agent in settings.agents]
+        self._entrants = [find(agent.name) for agent in settings.agents]
         weights = [agent.weight for agent in settings.agents]
         self._snapshots: list[dict[str, Tensor]] = []
         if settings.snapshots:

@@ -8,6 +8,7 @@ import torch
 from pydantic import ValidationError
 from torch import Tensor
 
+from hearts_env.agents.names import resolve
 from hearts_env.errors import InputError, brief
 
 from ..config import Config
@@ -23,6 +24,7 @@ from .decisions import Decisions, on_device
 from .figures import Figures, means
 from .hardware import choose_device, keep_freed_memory
 from .hooks import own_losses
+from .league import FindAgent, League
 from .model import Model, in_slices
 from .self_play import SelfPlay
 from .state import attributes, restore, state_of
@@ -36,7 +38,13 @@ PHASES = ("play", "learn", "sync", "monitor", "save")
 class Learner:
     """Every random draw follows from the seed, the update and the rank, so none is saved."""
 
-    def __init__(self, config: Config, cluster: "Cluster", init: Checkpoint | None = None) -> None:
+    def __init__(
+        self,
+        config: Config,
+        cluster: "Cluster",
+        init: Checkpoint | None = None,
+        find: FindAgent = resolve,
+    ) -> None:
         keep_freed_memory()
         self.config, self.cluster = config, cluster
         self.progress = Progress(seconds=dict.fromkeys(("total", *PHASES), 0.0))
@@ -55,7 +63,8 @@ class Learner:
                 network.forget_scores()
         network.to(choose_device(config.device, cluster.local_rank))
         self.model = Model(network, config, self.settings)
-        self._games = SelfPlay(config, self.model.working)
+        league = League(config.opponents, self.model.working, find)
+        self._games = SelfPlay(config, self.model.working, league)
         with seeded_torch(config.seed):
             self.algorithm: Algorithm = kind(self)
         self._latest: Any = None  # The decisions of the latest hands that had any.

@@ -57,6 +57,13 @@ class Model:
         logits, values = zip((np.zeros((0, 52), "f4"), np.zeros(0, "f4")), *parts, strict=True)
         return np.concatenate(logits), np.concatenate(values)
 
+    def player(self, network: Network) -> Predictor:
+        """`exact` or `working` as it is now, without torch if it can do without."""
+        if self._config.network.torch_class:
+            return network.eval()
+        weights = as_arrays(network.state_dict())
+        return NumpyNetwork(self._config.network, network.sees_scores, weights)
+
     def copy(self) -> "Model":
         """It stays as it is until it is stepped, or made to follow another."""
         return Model(copy.deepcopy(self.exact), self._config, self._settings)
@@ -118,10 +125,8 @@ class Model:
     @cached_property
     def _player(self) -> Predictor:
         """A hand takes some fifty small calls in a row, on which NumPy wastes less than torch."""
-        config, network = self._config, self.working
-        if (config.plays_with, config.device, config.network.torch_class) != ("auto", "cpu", None):
-            return network
-        return NumpyNetwork(config.network, network.sees_scores, as_arrays(network.state_dict()))
+        with_numpy = (self._config.plays_with, self._config.device) == ("auto", "cpu")
+        return self.player(self.working) if with_numpy else self.working
 
 
 def in_slices(decisions: Decisions) -> Iterable[Decisions]:

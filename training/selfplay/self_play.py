@@ -22,11 +22,11 @@ from .shaping import extra_rewards
 
 
 class SelfPlay:
-    def __init__(self, config: Config, network: Network) -> None:
+    def __init__(self, config: Config, network: Network, league: League) -> None:
         self._config, self._network, self._games = config, network, config.rules
         self._game_chances = np.array(config.game_weights) / sum(config.game_weights)
         self._dealer = Dealer(config.seed, "training")
-        self.league = League(config.opponents, network)
+        self.league = league
         self._shaping = import_reference(config.shaping) if config.shaping else None
         if config.shaping and not callable(self._shaping):
             raise InputError(f"shaping: {config.shaping} is not a function")
