@@ -11,6 +11,7 @@ import numpy as np
 
 from hearts_env import Batch, Game, Rules, load_agent
 from training import prices
+from training.policy.student import student_quantile
 
 from .common import print_table
 
@@ -46,7 +47,8 @@ def rows(found: np.ndarray) -> Iterator[list[str]]:
         hands, costs, losses = found[(low <= found[:, 1]) & (found[:, 1] < high)].T
         # The choices of one position share their luck.
         spread = np.linalg.norm(np.bincount(hands.astype(int), losses - losses.mean()))
-        lost = f"{losses.mean():.2f} ± {1.96 * spread / len(losses):.2f}"
+        error = student_quantile(len(set(hands)) - 1) * spread / len(losses)
+        lost = f"{losses.mean():.2f} ± {error:.2f}"
         yield [f"{low:g} to {high:g}", f"{len(costs):,}", f"{costs.mean():.2f}", lost]
 
 

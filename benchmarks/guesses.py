@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from hearts_env import Record, iter_records, load_agent, replay
+from training.policy.student import student_quantile
 
 from .common import print_table
 
@@ -29,7 +30,7 @@ def costs(records: Iterable[Record], agents: list[Any]) -> list[str]:
     *nats, cards = np.array(sums).T
     means = [each.sum() / cards.sum() for each in nats]
     errors = [(each - mean * cards).std(ddof=1) for each, mean in zip(nats, means, strict=True)]
-    scale = 1.96 / cards.mean() / np.sqrt(len(cards))
+    scale = student_quantile(len(cards) - 1) / cards.mean() / np.sqrt(len(cards))
     return [f"{mean:.3f} ± {error * scale:.3f}" for mean, error in zip(means, errors, strict=True)]
 
 

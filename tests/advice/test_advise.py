@@ -109,6 +109,23 @@ def test_cards_and_scores_are_read_as_people_type_them(advice):
 
 
 @pytest.mark.parametrize(
+    "hand",
+    ["♠KQ2 ♥A32 ♦65432 ♣93", "KQ2.A32.65432.93", HAND.replace("h", "\u2764\ufe0f")],
+)
+def test_a_hand_may_be_written_by_suit_or_with_a_phone_s_hearts(hand):
+    assert sorted(typed.read_cards(hand)) == sorted(typed.read_cards(HAND))
+
+
+def test_the_chances_account_for_a_card_set_aside_and_keep_to_the_deck(hearts):
+    hand = "♣AKQJT98765432 ♦5432"
+    text = hearts("advise", "--variant=olsen", "--players=3", "--hand", hand, "--deals=2").out
+    chances = re.findall(r"(?:Left|Right|set aside) +(\d+)%", text)
+    assert len(chances) == 3 and sum(map(int, chances)) == pytest.approx(100, abs=1)
+    text = hearts("advise", "--variant=tiny", "--hand", "qc ah ks", "--deals=2").out
+    assert "has no ♥" in text and "♦" not in text
+
+
+@pytest.mark.parametrize(
     ("changes", "message"),
     [
         ({"hand": None}, "give --hand too"),
@@ -212,10 +229,12 @@ def test_the_prompt_follows_a_whole_match_through_slips_and_undo(options):
 
 
 def test_the_command_follows_a_game_and_enter_takes_its_advice(hearts, monkeypatch):
-    lines = ["undo", HAND, "none", "across", "2c kc", "", "4c"]
-    monkeypatch.setattr(sys, "stdin", io.StringIO("\n".join(lines)))
+    lines = ["undo", HAND, "none", "across", "q", "2c kc", "", "4c"]
+    piped = io.BytesIO("\r\n".join(lines).encode("utf-8-sig"))
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(piped, "cp1252"))
     done = hearts("advise", "heuristic-v0", "--deals", 2)
     assert done.status == 0 and "nothing to take back" in done.out
+    assert "'q' is not a card" in done.out
     assert "You play [9♣]> Left plays> 2♣ K♣ 9♣ 4♣: taken by Right" in done.out
 
 

@@ -10,10 +10,11 @@ from typer.testing import CliRunner
 
 from hearts_env import AgentError, InputError, Rules
 from hearts_env.game.records import load_records, save_records
+from training.apps.play.keeping import keeping_unsaved
 from training.apps.play.terminal import play_in_terminal
 from training.cli import build_app
 
-from .helpers import finish_hand, played_game, unpacked
+from .helpers import finish_hand, first_choice, new_match, played_game, unpacked
 
 
 def hearts(*arguments, typed=""):
@@ -62,6 +63,26 @@ def test_leaving_keeps_a_finished_match_that_was_not_saved(tmp_path, monkeypatch
     (kept,) = tmp_path.iterdir()
     assert load_records(kept) == finished and str(kept) in done.output
     assert (kept.name == "mine.jsonl") == saves
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="these are POSIX signals")
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_a_signal_keeps_an_unfinished_match_with_its_hand_in_play(tmp_path, monkeypatch, name):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    match, number = new_match(), getattr(signal, name)
+    finish_hand(match)
+    match.mark_saved()
+    match.go_on()
+    assert not match.unsaved
+    match.move(first_choice(match))
+    usual = signal.default_int_handler if name == "SIGINT" else signal.SIG_DFL
+    before = signal.signal(number, usual)
+    with pytest.raises((KeyboardInterrupt, SystemExit)), keeping_unsaved(match):
+        signal.raise_signal(number)
+    assert signal.signal(number, before) == usual
+    ((kept,),) = map(load_records, tmp_path.iterdir())
+    assert kept.hands[0] == match.game.history[0]
+    assert kept.hands[1].passes[0] == match.game.view(0).passed
 
 
 def test_a_failing_agent_ends_the_command_with_its_traceback(tmp_path, monkeypatch):

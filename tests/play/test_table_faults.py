@@ -35,7 +35,7 @@ def test_no_run_of_presses_loses_a_finished_match(page, serving):
     for _ in range(5):
         page.keyboard.press("Enter")
     expect(page.locator("#leaving")).to_contain_text("You have not saved", use_inner_text=True)
-    assert match.game.over and match.unsaved == {0: finished}
+    assert match.game.over and match.unsaved == [finished]
     with page.expect_download() as download:
         change(page, page.locator("#save-first").click, "next")
     assert load_records(download.value.path()) == [finished]

@@ -11,7 +11,7 @@ from hearts_env.game.records import load_records
 from training.apps.play.terminal import play_in_terminal
 from training.apps.play.words import typed_cards
 
-from .helpers import Graded, cards_in, first_choice, known_cards, new_match
+from .helpers import Graded, cards_in, finish_hand, first_choice, known_cards, new_match
 
 
 def type_lines(monkeypatch, match, lines):
@@ -31,6 +31,9 @@ def type_lines(monkeypatch, match, lines):
         ("as ks 2 clubs", "AS KS 2C"),
         ("six spades, spade ace, seven s", "6S AS 7S"),
         ("ace spades", "AS"),
+        ("spade ace, seven hearts", "AS 7H"),
+        ("♠K9 ♥ ♦Q", "KS 9S QD"),
+        ("q\u2764\ufe0f and 2c", "QH 2C"),
     ],
 )
 def test_cards_as_people_type_them(text, cards):
@@ -78,6 +81,21 @@ def test_a_whole_match_is_played_and_saved(monkeypatch, tmp_path, capsys):
     assert f"gave away about {sum(costs[0] + costs[1]) / 2:.1f} points a hand" in text
     assert "exists already" in text and (tmp_path / "notes.txt").read_text() == "mine"
     assert load_records(path) == [match.record()] and len(match.record().hands) == 2
+
+
+def test_save_never_replaces_what_it_did_not_write(monkeypatch, tmp_path):
+    def lines():
+        yield from ("save", "save")
+        (tmp_path / "hearts-game-2.jsonl").write_text("mine too")
+        yield "save"
+
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "hearts-game.jsonl").write_text("mine")
+    finish_hand(match := new_match())
+    type_lines(monkeypatch, match, lines())
+    second, third, first = sorted(tmp_path.iterdir())
+    assert (first.read_text(), second.read_text()) == ("mine", "mine too")
+    assert load_records(third) == [match.record()]
 
 
 def test_cards_that_play_alike_are_one_hint(monkeypatch, capsys):

@@ -9,7 +9,7 @@ import pytest
 from hearts_env import InputError
 from training import evaluate
 from training.evaluation import entries
-from training.evaluation.request import Effort
+from training.evaluation.terms import Terms
 from training.report.contests import play_contests
 from training.report.findings import headline
 from training.report.groups import load_groups
@@ -139,7 +139,7 @@ def test_every_pair_of_settings_is_compared(twin, report):
 @pytest.mark.parametrize(("verdict", "loses"), [("better", True), ("worse", False)])
 def test_the_headline_says_if_the_best_setting_loses_head_to_head(verdict, loses, twin):
     games = [load_groups([twin("a"), twin("b", "ppo.clip=0.3", seed=1)])]
-    (contest,) = play_contests(games, entries.enter("random"), 6, 0, Effort())
+    (contest,) = play_contests(games, entries.enter("random"), Terms(deals=6))
     (pair,) = contest.comparisons
     best = replace(pair.theirs, final=replace(pair.theirs.final, margin=99.0))
     contest.strengths = [best, pair.ours]
@@ -206,7 +206,7 @@ def test_damaged_and_pruned_checkpoints_do_not_stop_a_report(twin, report, monke
     damaged, pruned, _ = (add_checkpoint(run, hands) for hands in (16, 32, 64))
     damaged.write_bytes(damaged.read_bytes()[:-9])
     resolve = entries.resolve
-    monkeypatch.setattr(entries, "resolve", lambda p: pruned.unlink(True) or resolve(p))
+    monkeypatch.setattr(entries, "resolve", lambda *a: pruned.unlink(True) or resolve(*a))
     found = report([run])
     assert [row["hands"] for row in found.curves] == ["64", "96"]
     assert found.text.count("is left out") == 1

@@ -11,7 +11,7 @@ from typing import Annotated, Any
 import typer
 
 from . import options
-from .outside import hosting_agents
+from .hosting import hosting_agents
 from .play import note_unfamiliar_game
 
 

@@ -1,20 +1,17 @@
 """`hearts play`."""
 
 import secrets
-import tempfile
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from . import options
-from .outside import hosting_agents
+from .hosting import hosting_agents
 
 if TYPE_CHECKING:
     from hearts_env import Rules
     from hearts_env.agents.names import Entrant
-
-    from ..apps.play.match import Match
 
 Port = Annotated[
     int,
@@ -45,6 +42,7 @@ def command(
     """Play a match against an agent, in a browser or in the terminal."""
     from hearts_env.agents.names import resolve
 
+    from ..apps.play.keeping import keeping_unsaved
     from ..apps.play.match import Match
     from ..apps.play.play_app import play_app
     from ..apps.play.server import listen, serve
@@ -60,7 +58,7 @@ def command(
             rules = options.parse_rules(variant, players, rule, own_game([entrant]))
             note_unfamiliar_game(entrant, rules)
             match = Match(rules, entrant, seed)
-        stack.callback(_keep_finished, match)
+        stack.enter_context(keeping_unsaved(match))
         if listener is None:
             play_in_terminal(match)
         elif not match.failure:
@@ -68,18 +66,6 @@ def command(
     if match.failure:
         with hosting_agents(seed):  # Which adds the traceback and saves the game.
             raise match.failure
-
-
-def _keep_finished(match: "Match") -> None:
-    """So that one Ctrl-C or Ctrl-D does not lose a match that was played to its end."""
-    from hearts_env.game.records import record_to_json
-
-    if match.unsaved:
-        with tempfile.NamedTemporaryFile(
-            "w", encoding="utf-8", prefix="hearts-match-", suffix=".jsonl", delete=False
-        ) as file:
-            file.writelines(record_to_json(record) + "\n" for record in match.unsaved.values())
-        typer.echo(f"Finished matches that you did not save are in {file.name}", err=True)
 
 
 def note_unfamiliar_game(entrant: "Entrant", rules: "Rules") -> None:

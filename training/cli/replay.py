@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from . import options
-from .outside import hosting_agents
+from .hosting import hosting_agents
 from .play import NoBrowser, Port, note_unfamiliar_game
 
 if TYPE_CHECKING:

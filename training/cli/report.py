@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from . import options
-from .outside import hosting_agents
+from .hosting import hosting_agents
 
 
 def command(
@@ -41,8 +41,10 @@ def command(
     from ..report import write_report
 
     if against and len(against) > 1:
-        raise InputError("report takes one --against: every run meets the same reference")
-    options.warn_of_strays(runs)
+        raise InputError(
+            f"every run meets the same reference, so --against takes one name, not {len(against)}: "
+            "put the run folders before it"
+        )
     with hosting_agents(seed):
         page = write_report(
             runs,

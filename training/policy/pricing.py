@@ -15,6 +15,7 @@ from hearts_env.game.views import masks_of, rows_of
 from ..kernels.decisions import ALIKE_LOWEST, alike_cards, candidates
 from .agent import CheckpointAgent, rows_to_act
 from .lookahead import MAX_DEALS, Lookahead
+from .student import student_quantile
 from .values import for_points, in_points
 
 
@@ -79,7 +80,7 @@ def prices_batch(
             policy = np.log(masks @ np.exp(logits[owner]))
             best = lookahead.merits(returns[own].mean(axis=1), policy, deals).argmax()
             losses = in_points(returns[own][best] - returns[own], rows[index : index + 1])
-            errors = _t_quantile(deals - 1) * losses.std(axis=1, ddof=1) / np.sqrt(deals)
+            errors = student_quantile(deals - 1) * losses.std(axis=1, ddof=1) / np.sqrt(deals)
             costs = np.maximum(losses.mean(axis=1), 0)
             order = np.lexsort((np.arange(len(costs)) != best, costs))
             found[index] = tuple(
@@ -92,8 +93,3 @@ def prices_batch(
                 for choice in order
             )
     return found
-
-
-def _t_quantile(freedom: int) -> float:
-    """Student's 97.5% point, to within 2%."""
-    return float(np.polyval([3.0, 2.6, 2.8, 2.37, 1.96], 1 / freedom))

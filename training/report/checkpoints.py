@@ -1,6 +1,6 @@
 """Loading the checkpoints of a run that may be damaged, unfinished or still training."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
@@ -16,11 +16,13 @@ MAX_CHECKPOINTS = 20
 _Item = TypeVar("_Item")
 
 
-def load_checkpoints(run: Run, notes: list[str]) -> list[Entrant]:
+def load_checkpoints(run: Run, notes: list[str], allow: Collection[str]) -> list[Entrant]:
     """Oldest first, each named by its hands. What is left out or amiss is added to `notes`."""
     by_hands = {}
     for path in (*spread(kept_checkpoints(run.folder), MAX_CHECKPOINTS), run.folder / LATEST):
-        entrant = enter_kept(path, lambda why: notes.append(f"A checkpoint is left out: {why}"))
+        entrant = enter_kept(
+            path, lambda why: notes.append(f"A checkpoint is left out: {why}"), allow
+        )
         if entrant and (hands := entrant.agent.hands):  # A run saves once before it has learned.
             by_hands[hands] = replace(entrant, name=f"{hands:,}")
     budget, seconds = run.config.budget, (run.last("time.total") or [0])[0]

@@ -10,10 +10,10 @@ from hearts_env.agents.names import Entrant
 
 from ..evaluation import Evaluation, Ranking
 from ..evaluation.arena import play_duels
-from ..evaluation.duel import Duel, Outcome, Schedule
-from ..evaluation.games import training_seed
+from ..evaluation.duel import Duel, Outcome
+from ..evaluation.games import cautions, training_seed
 from ..evaluation.ranking import ranking_of
-from ..evaluation.request import Effort, cautions, make_schedule
+from ..evaluation.terms import Terms
 from ..evaluation.verdicts import judge
 from .checkpoints import load_checkpoints, spread
 from .groups import Group, Run
@@ -44,7 +44,8 @@ class Comparison:
 class Contest:
     """The runs of one game. Give the outcomes of its `duels` to `settle`, then read the results."""
 
-    def __init__(self, groups: Sequence[Group], reference: Entrant, schedule: Schedule) -> None:
+    def __init__(self, groups: Sequence[Group], reference: Entrant, terms: Terms) -> None:
+        schedule = terms.schedule(groups[0].rules)
         self.groups, self.reference, self.schedule = groups, reference, schedule
         self.notes = cautions([reference], schedule.rules)
         self.strengths: list[Strength] = []
@@ -52,7 +53,11 @@ class Contest:
         self.ladders: list[Ladder] = []
         self.finals: Ranking | None = None  # Of the last checkpoints, by the runs' names.
 
-        loaded = {run: load_checkpoints(run, self.notes) for group in groups for run in group.runs}
+        loaded = {
+            run: load_checkpoints(run, self.notes, terms.allow)
+            for group in groups
+            for run in group.runs
+        }
         saved = {run: entrants for run, entrants in loaded.items() if entrants}
         self._lasts = {run: replace(saved[run][-1], name=run.name) for run in saved}
         self._rungs = {run: spread(saved[run], MAX_RUNGS) for run in saved}
@@ -109,14 +114,11 @@ class Contest:
 
 
 def play_contests(
-    games: Sequence[Sequence[Group]], reference: Entrant, deals: int, seed: int, effort: Effort
+    games: Sequence[Sequence[Group]], reference: Entrant, terms: Terms
 ) -> list[Contest]:
     """Every checkpoint is loaded before any is played, since a live run prunes them."""
-    contests = [
-        Contest(groups, reference, make_schedule(groups[0].rules, deals, None, None, seed))
-        for groups in games
-    ]
-    outcomes = play_duels([duel for contest in contests for duel in contest.duels], effort)
+    contests = [Contest(groups, reference, terms) for groups in games]
+    outcomes = play_duels([duel for contest in contests for duel in contest.duels], terms)
     for contest in contests:
         contest.settle(outcomes)
     return contests

@@ -4,13 +4,13 @@ from collections.abc import Callable, Collection, Hashable, Sequence
 from pathlib import Path
 
 from hearts_env import __version__
-from hearts_env.agents.names import AgentSpec, allowing
+from hearts_env.agents.names import AgentSpec
 from hearts_env.checks import checked_seed, whole_number
 from hearts_env.files.textfile import AnyPath
 
 from ..evaluation.entries import enter
 from ..evaluation.printing import span
-from ..evaluation.request import MAX_DEALS, Effort
+from ..evaluation.terms import MAX_DEALS, Terms
 from . import findings, plots
 from .contests import MAX_RUNGS, Contest, play_contests
 from .drawing import draw
@@ -39,13 +39,13 @@ def write_report(
     With `progress`, the verdicts are printed on standard error too.
     """
     deals, seed = whole_number("deals", deals, 0, MAX_DEALS), checked_seed(seed)
-    effort, groups = Effort(workers, progress), load_groups(runs)
+    terms = Terms(deals=deals, seed=seed, allow=allow, workers=workers, progress=progress)
+    groups = load_groups(runs)
     folder, games = Path(out).expanduser().absolute(), _split(groups, lambda group: group.rules)
     earlier_files(folder)  # Refuse a foreign folder before the games.
-    with allowing(allow):
-        reference = enter(against) if deals else None
-        folder.mkdir(parents=True, exist_ok=True)
-        contests = play_contests(games, reference, deals, seed, effort) if reference else []
+    reference = enter(against, allow) if deals else None
+    folder.mkdir(parents=True, exist_ok=True)
+    contests = play_contests(games, reference, terms) if reference else []
 
     names = [run.name for group in groups for run in group.runs]
     page = Page(f"Training report: {names[0] if len(names) == 1 else f'{len(names)} runs'}")

@@ -41,8 +41,8 @@ def follow(start: TypedHand, advise: Callable[[TypedHand], Json]) -> None:
             told = history[-1]
             line = input(f"{question.prompt}{question.default and f' [{question.default}]'}> ")
             match line.strip().lower() or question.default:
-                case "quit" | "exit" | "q":
-                    return
+                case "quit" | "exit":
+                    break
                 case "help" | "?":
                     print(HELP)
                 case "undo" | "u":
@@ -53,6 +53,9 @@ def follow(start: TypedHand, advise: Callable[[TypedHand], Json]) -> None:
                         history.append(question.read(answer))
                     except InputError as error:
                         print(printable(str(error)))
+    if (hand := history[-1]).hands_played > start.hands_played and not hand.match_is_over:
+        scores = ",".join(map(str, hand.scores))
+        print(f"To go on with this match, add --scores={scores} --hands-played {hand.hands_played}")
 
 
 def _question(hand: TypedHand, advise: Callable[[TypedHand], Json]) -> _Question:

@@ -1,8 +1,10 @@
 """Advice as lines of text."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
 
-from hearts_env.cards import SUITS
+from hearts_env import Rules
+from hearts_env.cards import QUEEN_OF_SPADES, SUITS
 
 from ..play.console import shown
 from ..play.scenes import Json
@@ -35,19 +37,23 @@ def _choices(advice: Json) -> str:
     ]
     head = ("Passing next" if advice["pass"] else "Choice", "Probability", "Cost in points")
     source = f"Costs are from {advice['deals']:,} deals played by {printable(advice['priced_by'])}."
-    own = next(choice for choice in advice["choices"] if advice["card"] in choice["cards"])
-    if own["cost"] > own["error"] and not advice["pass"]:
-        source += f"\n  On those deals, {rows[0][0]} did clearly better than the agent's choice."
+    if advice["card"] not in advice["choices"][0]["cards"]:
+        source += "\n  The agent chose without them. They are noisy, and ignore the match's score."
     return f"{_table([head, *rows])}\n  {source}"
 
 
 def _others(advice: Json) -> str:
-    head = ("Chance that", f"holds {shown(['QS'])}", *(f"has no {shown([suit])}" for suit in SUITS))
-    rows = [
-        (other["name"], *map(_percent, (other["queen_of_spades"], *other["void"].values())))
-        for other in advice["others"]
-    ]
-    return _table([head, *rows])
+    deck, others = Rules(**advice["view"]["rules"]).deck, advice["others"]
+    names, columns = [other["name"] for other in others], {}
+    if QUEEN_OF_SPADES in deck:
+        columns[f"holds {shown(['QS'])}"] = queen = [other["queen_of_spades"] for other in others]
+        if 0 < sum(queen) < 0.9999:
+            names.append("The cards set aside")
+            queen.append(1 - sum(queen))
+    for suit in dict.fromkeys(SUITS[card // 13] for card in deck):
+        columns[f"has no {shown([suit])}"] = [other["void"][suit] for other in others]
+    cells = (map(_percent, column) for column in columns.values())
+    return _table([("Chance that", *columns), *zip_longest(names, *cells, fillvalue="")])
 
 
 def _percent(chance: float) -> str:
@@ -59,6 +65,6 @@ def _percent(chance: float) -> str:
 def _table(rows: Sequence[Sequence[str]]) -> str:
     first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
     return "\n".join(
-        "   ".join((f"  {label:<{first}}", *map(str.rjust, cells, widths)))
+        "   ".join((f"  {label:<{first}}", *map(str.rjust, cells, widths))).rstrip()
         for label, *cells in rows
     )

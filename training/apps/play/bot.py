@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from hearts_env import AgentError, SeatView, Views
-from hearts_env.agents.base import BatchedAgent
-from hearts_env.agents.player import Entrant, Player, blaming, legal_choice
+from hearts_env.agents.entrant import Entrant, blaming, legal_choice
+from hearts_env.agents.seats import Seat
 from hearts_env.cards import from_set
 from hearts_env.core.chance import root_key
 from hearts_env.core.knowledge import distinct_cards
@@ -54,34 +54,41 @@ class Advice:
 
 
 class Bot:
-    """Asks an agent about one seat's views. What the agent prints goes to standard error."""
+    """An agent with a memory of its own, which must be shown the views of only one seat.
+
+    What the agent prints goes to standard error.
+    """
 
     def __init__(self, entrant: Entrant, seed: int, role: str) -> None:
         # Hashed, so that an agent cannot work out the deals from its seed.
         self._seed = root_key(seed, role) & 0x7FFFFFFF
         self._entrant = entrant
         with redirect_stdout(sys.stderr):
-            self._player = Player(entrant, self._seed)
+            self._seat = Seat(entrant, self._seed)
+
+    def close(self) -> None:
+        with redirect_stdout(sys.stderr):
+            self._seat.close()
 
     def choose(self, view: SeatView) -> int:
-        name, agent = self._entrant.name, self._player.agent
+        name, agent = self._entrant.name, self._entrant.agent
         with redirect_stdout(sys.stderr), blaming(name):
-            if not isinstance(agent, BatchedAgent):
-                return self._player.act(view)
+            if not self._entrant.batched:
+                return self._seat.act(view)
             # A seed for each position: asking for a hint then changes nobody's play.
             position = f"{view.hand_number} {len(view.passed)} {len(view.plays)}"
             seed = abs(root_key(self._seed, position))
-            with self._entrant.at_home():
-                return legal_choice(name, view, agent.act_batch(Views.of(view), [seed])[0])
+            return legal_choice(name, view, agent.act_batch(Views.of(view), [seed])[0])
 
     def advise(self, view: SeatView) -> Advice:
-        name, agent = self._entrant.name, self._player.agent
+        name, agent = self._entrant.name, self._entrant.agent
         # An agent that looks ahead need not play the card that its network finds likeliest.
-        if not hasattr(agent, "assess") or (isinstance(agent, CheckpointAgent) and agent.lookahead):
-            choice = self.choose(view)
-            return Advice(view, {card: float(card == choice) for card in view.legal}, graded=False)
-        with redirect_stdout(sys.stderr), blaming(name), self._entrant.at_home():
-            probabilities, value = agent.assess(view)
+        looks_ahead = isinstance(agent, CheckpointAgent) and agent.lookahead
+        with redirect_stdout(sys.stderr), blaming(name):
+            if looks_ahead or (opinion := self._seat.assess(view)) is None:
+                choice = self.choose(view)
+                return Advice(view, {c: float(c == choice) for c in view.legal}, graded=False)
+            probabilities, value = opinion
             shares = {card: float(probabilities[card]) for card in view.legal}
             value = None if value is None else float(value)
         if not all(map(math.isfinite, (*shares.values(), value or 0))):

@@ -1,6 +1,7 @@
 """A person's match against copies of one agent. The browser and the terminal both drive it."""
 
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import replace
 from functools import cached_property
 
@@ -36,9 +37,9 @@ class Match:
         )
         self.failure: AgentError | None = None
         self.scenes: list[Json] = []
-        self.unsaved: dict[int, Record] = {}  # The finished matches, by number, until saved.
+        self._left_unsaved: list[Record] = []  # Earlier matches.
         self._seed = seed
-        if not entrant.outside:  # Compile now, and not while the page waits for the first answer.
+        if not entrant.users_code:  # Compile now, and not while the page waits for an answer.
             Bot(entrant, seed, "warm-up").choose(Game(rules, 0).view())
         self._start(0)
         self._show(stepwise=False)
@@ -59,6 +60,19 @@ class Match:
     def sheet(self) -> list[Json]:
         return score_sheet(self.rules, self.game.history)
 
+    @property
+    def is_saved(self) -> bool:
+        """Whether the finished hands are."""
+        return len(self.game.history) == self._saved_hands
+
+    @property
+    def unsaved(self) -> list[Record]:
+        """What leaving would lose, with the hand in play: not for the person's eyes until then."""
+        view = self.game.view(PERSON)
+        if not self.between_hands and (view.passed or PERSON in dict(view.plays)):
+            return [*self._left_unsaved, self._whole_record()]
+        return self._left_unsaved + ([] if self.is_saved else [self.record()])
+
     def move(self, cards: Sequence[int], stepwise: bool = False) -> None:
         """Play one card, or pass all of a pass. A refused move changes nothing."""
         wanted = self._cards_wanted()
@@ -78,6 +92,7 @@ class Match:
         if not self.between_hands:
             raise IllegalMoveError("this hand is not over")
         if self.game.over:
+            self._left_unsaved = self.unsaved
             self._start(self.number + 1)
         self._finished = len(self.game.history)
         self._show(stepwise)
@@ -87,8 +102,8 @@ class Match:
         if len(chosen) >= self._cards_wanted():
             raise IllegalMoveError("there is no card left to choose")
         # An agent with a memory must not remember advice that was never followed.
-        adviser = self._bot(PERSON) if self.entrant.make else self._bots[PERSON]
-        return adviser.advise(self._after(chosen).view(PERSON))
+        with closing(self._bot(PERSON)) as adviser:
+            return adviser.advise(self._after(chosen).view(PERSON))
 
     def beliefs(self) -> list[list[int]]:
         self._cards_wanted()
@@ -111,15 +126,15 @@ class Match:
         return replace(self._whole_record(), hands=self.game.history)
 
     def mark_saved(self) -> None:
-        self.unsaved.pop(self.number, None)
+        self._saved_hands = len(self.game.history)
 
     def _whole_record(self) -> Record:
         return self.game.record(["human", *[self.entrant.name] * (self.rules.players - 1)])
 
     def _start(self, number: int) -> None:
         game = Game(self.rules, self._seed, purpose="evaluation", episode_number=number)
-        self.number, self._finished = number, 0
-        self._bots = [self._bot(seat) for seat in range(self.rules.players)]
+        self.number, self._finished, self._saved_hands = number, 0, 0
+        self._bots = {seat: self._bot(seat) for seat in range(1, self.rules.players)}
         self.game = game
         self._review = None
 
@@ -145,8 +160,6 @@ class Match:
             now = self._present()
             if not (self.failure or now["passing"]):  # Others' passes are nothing to watch.
                 self.scenes.append(now)
-        if self.game.over:
-            self.unsaved[self.number] = self.record()
 
     def _present(self) -> Json:
         if len(self.game.history) > self._finished:

@@ -143,7 +143,7 @@ class _Table:
             "setting": self._match.setting,
             "sheet": self._match.sheet,
             "scenes": scenes,
-            "unsaved": self._match.number in self._match.unsaved,
+            "unsaved": not self._match.is_saved,
             "failure": _AGENT_FAILED if self._match.failure else None,
         }
 

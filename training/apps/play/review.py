@@ -100,7 +100,7 @@ class Review:
             return self._judged.get(index) or {"scenes": _packed(self._scenes(index, None))}
         with _ONE_AT_A_TIME:
             # An agent with a memory must see the hands in order.
-            for due in range(0 if self.judge.agent.make else index, index + 1):
+            for due in range(index if self.judge.agent.stateless else 0, index + 1):
                 if due not in self._judged:
                     self._judged[due] = _summed_up(self._scenes(due, self.judge))
         return self._judged[index]

@@ -1,6 +1,8 @@
 """The match as lines of text, for a machine with no browser."""
 
+import os
 from collections.abc import Iterable
+from itertools import chain, count
 from pathlib import Path
 
 import typer
@@ -31,7 +33,7 @@ def play_in_terminal(match: Match) -> None:
 class _Terminal:
     def __init__(self, match: Match) -> None:
         self._match, self._names = match, match.setting["names"]
-        self._saved_to: set[Path] = set()
+        self._saved: dict[Path, bytes] = {}  # What this match has written.
         sides = match.rules.sides
         self._sides = ["+".join(self._names[side::sides]) for side in range(sides)]
 
@@ -76,7 +78,7 @@ class _Terminal:
             case "review":
                 self._tell_review()
             case "save":
-                self._save(rest.strip().strip("'\"") or "hearts-game.jsonl")
+                self._save(rest.strip().strip("'\""))
             case _ if not self._match.game.over:
                 self._move(line)
         return True
@@ -91,13 +93,19 @@ class _Terminal:
         self._tell_news()
 
     def _save(self, name: str) -> None:
-        path = Path(name).expanduser()
-        if path.exists() and path not in self._saved_to:
+        usual = map(
+            Path, chain(["hearts-game.jsonl"], map("hearts-game-{}.jsonl".format, count(2)))
+        )
+        path = Path(os.path.expanduser(name)) if name else next(filter(self._may_write, usual))  # noqa: PTH111
+        if not self._may_write(path):
             raise InputError(f"{path} exists already: type save and another name")
         save_records(path, [self._match.record()])
-        self._saved_to.add(path)
+        self._saved[path] = path.read_bytes()
         self._match.mark_saved()
         typer.echo(f"Saved the finished hands to {printable(str(path))}.")
+
+    def _may_write(self, path: Path) -> bool:
+        return not path.exists() or (path in self._saved and self._saved[path] == path.read_bytes())
 
     def _tell_news(self) -> None:
         match, now = self._match, self._match.scenes[-1]

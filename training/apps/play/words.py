@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
+from contextlib import suppress
 
-from hearts_env import InputError, parse_card
+from hearts_env import InputError, parse_card, parse_cards
 from hearts_env.cards import RANKS, SUIT_NAMES, SUITS
 from hearts_env.errors import brief
 
@@ -14,11 +15,13 @@ _FILLER = re.compile(r"\b(?:of|the|and|play|pass)\b|[\s,;.\ufe0e\ufe0f]")
 
 
 def typed_cards(text: str) -> list[int]:
-    """Cards in letters, symbols or words, with the rank or the suit first.
+    """Cards in letters, symbols or words, with the rank or the suit first, or suit by suit.
 
     >>> typed_cards("qs, 10 h, S2 and the ace of clubs")
     [49, 34, 39, 12]
     """
+    with suppress(InputError):
+        return list(parse_cards(text))
     letters = _WORD.sub(lambda word: _LETTERS[word[1]].lower(), text.lower())
     letters = _FILLER.sub("", letters).replace("10", "t")
     try:
