@@ -5,7 +5,7 @@ import re
 from itertools import accumulate
 from typing import Any
 
-from ..checks import whole_number
+from ..checks import check_version
 from ..errors import InputError, brief
 
 MAX_NESTING = 8
@@ -30,12 +30,7 @@ def parse_line(line: str, noun: str) -> Any:
 def check_format(document: Any, noun: str, name: str, newest: int) -> None:
     if not isinstance(document, dict) or document.get("format") != name:
         raise InputError(f'this is not a {noun}, which is a JSON object with "format": "{name}"')
-    version = whole_number("version", document.get("version"), 1, 10**9)
-    if version > newest:
-        raise InputError(
-            f"this {noun} has the newer version {version}, and this release reads up to "
-            f"{newest}: upgrade hearts-env"
-        )
+    check_version(f"this {noun}", document.get("version"), newest)
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
