@@ -12,7 +12,7 @@ from hearts_env import InputError, Rules
 from hearts_env.agents import names
 from training import Interrupted, load_agent, run_folder
 from training.config import load_config
-from training.runs.dependencies import Needs
+from training.runs.dependencies import Dependencies
 
 from .support import PROBES, SMALL, assert_same_run, files_of, untimed_metrics
 
@@ -55,7 +55,7 @@ def test_naming_an_opponent_again_takes_its_new_weights(train, caplog):
     resume("opp", ["budget.hands=128"])
     resume(run, ["budget.hands=128", "opponents.agents=[opp]"])
     assert "opp has changed" in caplog.text
-    held = run / run_folder.NEEDS / Needs.read(run).checkpoints["opp"].file_name
+    held = run / run_folder.NEEDS / Dependencies.read(run).checkpoints["opp"].file_name
     assert load_agent(held).hands == 128
     held.write_bytes(held.read_bytes()[:-1])
     with pytest.raises(InputError, match=r"copy of opp.*missing or damaged"):
@@ -103,7 +103,7 @@ def test_code_is_found_from_anywhere_and_may_not_change_unseen(train, monkeypatc
     assert load_agent(resume(run, ["budget.hands=160", f"shaping={name}"])).hands == 160
 
     (away / "reward.py").write_text(SHAPING.format(0))  # The project has moved here.
-    assert Needs.read(resume(calm)).working_folder == str(away)
+    assert Dependencies.read(resume(calm)).working_folder == str(away)
 
 
 def test_a_key_counts_as_given_even_at_its_default(train, hearts):

@@ -4,12 +4,16 @@ import os
 from pathlib import Path
 
 import pytest
+import torch
 import torch.distributed as dist
 
+from hearts_env import InputError
 from training import train
 from training.config import load_config
 from training.run_folder import read_metrics
 from training.runs import workers
+from training.selfplay import memory
+from training.selfplay.hardware import choose_device
 
 from .support import SMALL
 
@@ -19,7 +23,7 @@ from .support import SMALL
     [
         ([], [448, 896, 3584]),
         (["ppo.hands_per_update= AUTO"], [448, 896, 3584]),
-        (["ppo={hands_per_update: AUTO}"], [256, 512, 2048]),
+        (["ppo={hands_per_update: AUTO}"], [448, 896, 3584]),
         (["budget.hands=1e6"], [256, 256, 256]),
         (["ppo.hands_per_update=300"], [300, 300, 300]),
     ],
@@ -30,19 +34,42 @@ def test_updates_grow_with_the_workers_only_when_time_is_the_budget(overrides, s
 
 
 @pytest.mark.parametrize(
-    ("overrides", "cores", "count"),
+    ("overrides", "cores", "gigabytes", "gpus", "count"),
     [
-        ([], 1, 1),
-        ([], 6, 6),
-        ([], 96, 16),
-        (["budget.hands=1e6"], 96, 4),
-        (["ppo.hands_per_update=32"], 96, 1),
-        (["workers=40"], 2, 40),
+        ([], 1, 99, 0, 1),
+        ([], 6, 99, 0, 6),
+        ([], 96, 99, 0, 16),
+        (["budget.hands=1e6"], 96, 99, 0, 4),
+        (["ppo.hands_per_update=32"], 96, 99, 0, 1),
+        (["workers=40"], 2, 1, 0, 40),
+        ([], 96, 4, 0, 5),
+        ([], 96, 0.6, 0, 1),
+        (["ppo.hands_per_update=50000"], 96, 4, 0, 3),
+        (["device=cuda"], 96, 99, 1, 4),
+        (["device=cuda"], 7, 99, 2, 6),
+        (["device=cuda"], 2, 99, 8, 2),
+        (["device=cuda:1"], 96, 99, 8, 4),
     ],
 )
-def test_auto_takes_the_cores_that_it_can_keep_busy(monkeypatch, overrides, cores, count):
+def test_auto_takes_what_it_has_and_can_keep_busy(
+    monkeypatch, overrides, cores, gigabytes, gpus, count
+):
     monkeypatch.setattr(workers, "usable_cores", lambda: cores)
+    monkeypatch.setattr(memory, "usable_memory", lambda: gigabytes * 1e9)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: gpus)
     assert workers.worker_count(load_config("quick", overrides)) == count
+
+
+def test_a_gpu_that_is_counted_but_cannot_be_used_is_refused(monkeypatch):
+    def too_old(*arguments, **keywords):
+        raise RuntimeError("The NVIDIA driver on your system is too old (found version 11040).")
+
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
+    monkeypatch.setattr(torch, "ones", too_old)
+    with pytest.raises(InputError, match=r"cannot use cuda:1: .* too old .*\n.*update it"):
+        choose_device("cuda", 3)
+    with pytest.raises(InputError, match="finds 2 GPUs"):
+        choose_device("cuda:2", 0)
 
 
 def test_two_workers_play_twice_the_hands_in_an_update(tmp_path):

@@ -7,7 +7,7 @@ import typer
 
 from ..errors import TrainingError
 from . import options
-from .outside import hosting_agents
+from .hosting import hosting_agents
 
 
 def command(
@@ -21,12 +21,16 @@ def command(
         ),
     ],
     out: Annotated[
-        Path,
-        typer.Option(metavar="DIR", help="For the runs and their report. A sweep in it goes on."),
-    ],
+        Path | None,
+        typer.Option(
+            metavar="DIR",
+            help="For the runs and their report. A sweep in it goes on.",
+            show_default="one in runs, named after the command",
+        ),
+    ] = None,
     cores: Annotated[
         int | None,
-        typer.Option(metavar="N", help="Cores to use at once.", show_default="all, up to 16"),
+        typer.Option(metavar="N", help="Cores to use at once.", show_default="all that fit, to 16"),
     ] = None,
     against: Annotated[
         str, typer.Option(metavar="AGENT", help="The reference of the report.")
@@ -42,25 +46,26 @@ def command(
     from hearts_env.errors import InputError
 
     from .. import run_folder
-    from ..config.grid import grid_configs
+    from ..config.grid import grid_configs, sweep_folder
     from ..config.schema import MAX_WORKERS
-    from ..evaluation.request import MAX_DEALS
+    from ..evaluation.terms import MAX_DEALS
 
-    configs, out = grid_configs(config, words), out.expanduser()
+    configs = grid_configs(config, words)
+    out = out.expanduser() if out else sweep_folder(config, words)
     whole_number("--deals", deals, 0, MAX_DEALS)
 
     from ..report import write_report
     from ..runs.cluster import under_torchrun
-    from ..runs.sweep import plan_trials, run_trials
-    from ..runs.workers import auto_cores
+    from ..runs.sweep import auto_cores, plan_trials, run_trials
 
     if under_torchrun():
         raise InputError("a sweep starts its own processes on one machine: run it without torchrun")
-    cores = whole_number("--cores", auto_cores() if cores is None else cores, 1, MAX_WORKERS)
     trusted = {name for each in configs.values() for name in each.allowing(allow or ())}
     with hosting_agents(0):
         resolve(against, trusted)
-        trials = plan_trials(configs, out)
+        trials = plan_trials(configs, out, allow or ())
+        cores = auto_cores(trials) if cores is None else cores
+        whole_number("--cores", cores, 1, MAX_WORKERS)
         with run_folder.locked(out):
             run_trials(trials, cores, allow or ())
             begun = [
@@ -79,5 +84,5 @@ def command(
         print(page)
     if failed := [f"  {trial.folder}: {trial.failure}" for trial in trials if trial.failure]:
         count = f"{len(failed)} of {len(trials)} runs failed"
-        advice = f"Each has a {run_folder.SWEEP_LOG}, and the same command tries them again."
+        advice = f"Each has a {run_folder.SWEEP_LOG}. Mend the cause, and give the same command."
         raise TrainingError("\n".join([f"{count}:", *failed, advice]))

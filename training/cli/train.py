@@ -68,10 +68,10 @@ def _show_result(folder: Path, allow: list[str]) -> None:
     from ..evaluation import evaluate
     from ..evaluation.printing import print_evaluation
     from ..run_folder import CONFIG, quoted
-    from ..runs.dependencies import Needs
+    from ..runs.dependencies import Dependencies
     from ..runs.trainer import resume_command
 
-    config, needs = stored_config(folder / CONFIG), Needs.read(folder)
+    config, needs = stored_config(folder / CONFIG), Dependencies.read(folder)
     own = config.allowing()
     if config.monitor.deals:
         with hosting_agents(0), needs.beside_code():

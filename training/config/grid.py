@@ -6,12 +6,16 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import product
+from itertools import chain, product
+from pathlib import Path
 
 from hearts_env.errors import InputError, brief
 
-from .loading import ConfigSource, checked_config, override_keys, read_config
+from .algorithm import section_of
+from .drafts import ConfigSource, Draft, read_config
+from .loading import IdleKeyError, checked_config, override_keys
 from .schema import Config
+from .yaml_text import dotted
 
 MAX_RUNS = 1000
 _MAX_NAME = 100
@@ -21,22 +25,62 @@ _MARK = re.compile(r"""(?<!\w)(?:".*?"|'.*?')|[\[\]{}]|,(?!\s*\w+=)""")
 
 def grid_configs(source: ConfigSource, words: Sequence[str]) -> dict[str, Config]:
     """By folder name, such as `clip=0.1_seed=2`. The first key changes fastest."""
-    document, axes = read_config(source), [list(_overrides(word)) for word in words]
+    draft, axes = read_config(source), [list(_overrides(word)) for word in words]
     if (count := math.prod(map(len, axes))) > MAX_RUNS:
         raise InputError(f"these values make {count:,} runs, and a sweep has at most {MAX_RUNS:,}")
+    varied = [word for axis in axes if len(axis) > 1 for word in axis]
     configs: dict[str, Config] = {}
     names: dict[str, str] = {}
+    whole: dict[str, str] = {}  # Of the runs that have a use for all their words.
+    unused = set(chain(*axes))
     for mix in (mix[::-1] for mix in product(*reversed(axes))):
-        name = _name([word for word, axis in zip(mix, axes, strict=True) if len(axis) > 1])
         try:
-            config = checked_config(document, mix)
+            config, used = _without_idle_words(draft, mix, _sections(varied))
         except InputError as error:
+            name = _name([word for word in mix if word in varied])
             error.add_note(f"That is in the run {name}. Nothing has been trained.")
             raise
-        if (text := json.dumps(config.as_given(), sort_keys=True)) in names:
-            raise InputError(f"{names[text]} and {name} are the same run: give each value once")
-        configs[name], names[text] = config, name
+        unused -= set(used)
+        name = _name([word for word in used if word in varied])
+        text = json.dumps(config.as_given(), sort_keys=True)
+        if len(used) == len(mix):
+            if text in whole:
+                raise InputError(f"{whole[text]} and {name} are the same run: give each value once")
+            whole[text] = name
+        configs.setdefault(names.setdefault(text, name), config)
+    if unused:
+        raise InputError(f"{brief(min(unused))} has no effect in any run of this sweep")
     return configs
+
+
+def _sections(words: Sequence[str]) -> set[str]:
+    """Those of the algorithms that these words choose."""
+    keyed = zip(override_keys(words), words, strict=True)
+    return {section_of(word.partition("=")[2]) for key, word in keyed if key == "algorithm"}
+
+
+def _without_idle_words(
+    draft: Draft, mix: Sequence[str], sections: set[str]
+) -> tuple[Config, list[str]]:
+    """A run leaves out the keys that mean something only to other runs, as `ppo.clip` to `mmd`."""
+    idle = sections - _sections(mix)
+    while True:
+        starts = tuple(f"{key}." for key in idle)
+        used = [word for word in mix if not f"{override_keys(word)[0]}.".startswith(starts)]
+        try:
+            return checked_config(draft, used), used
+        except IdleKeyError as error:
+            if dotted(error.path) in idle:  # Then no word of the sweep has set it.
+                raise
+            idle.add(dotted(error.path))
+
+
+def sweep_folder(config: str, words: Sequence[str]) -> Path:
+    """Such as runs/tiny-by-algorithm-seed. More values go on in it, but other fixed ones do not."""
+    fixed = sorted(word for word in words if len(list(_overrides(word))) == 1)
+    varied = sorted(key.rpartition(".")[2] for key in override_keys({*words} - {*fixed}))
+    name = _plain("-".join([Path(config).stem, "by" if varied else "sweep", *varied]))
+    return Path("runs", f"{name}-{_digest(repr(fixed))}" if fixed else name)
 
 
 def _overrides(word: str) -> Iterator[str]:
@@ -63,7 +107,13 @@ def _name(varied: Sequence[str]) -> str:
         f"{end if endings[end := key.rpartition('.')[2]] == 1 else key}={word.partition('=')[2]}"
         for key, word in zip(keys, varied, strict=True)
     )
+    return _plain(name) or "run"
+
+
+def _plain(name: str) -> str:
     plain = re.sub(r"[^\w=.+-]+", "-", name, flags=re.ASCII)[:_MAX_NAME].rstrip(".-")
-    if plain != name:
-        plain += "-" + hashlib.sha256(name.encode(errors="replace")).hexdigest()[:6]
-    return plain or "run"
+    return name if plain == name else f"{plain}-{_digest(name)}"
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:6]

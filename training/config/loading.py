@@ -26,6 +26,14 @@ Checked = TypeVar("Checked", bound=BaseModel)
 Overrides: TypeAlias = Iterable[str] | Mapping[str, Any]
 
 
+class IdleKeyError(InputError):
+    """The key at `path` has no effect in this run, though it may in others of a sweep."""
+
+    def __init__(self, message: str, path: KeyPath = ()) -> None:
+        super().__init__(message)
+        self.path = path
+
+
 def load_config(source: ConfigSource, overrides: Overrides = ()) -> Config:
     """Read and check a config to train on. This may import its algorithm, and nothing else."""
     return checked_config(read_config(source), overrides)
@@ -125,7 +133,7 @@ def _refuse_idle_keys(config: Config, draft: Draft) -> None:
         since = max(0, *(draft.layer(tuple(cause.split("."))) for cause in causes.split()))
         for path in (tuple(key.split(".")) for key in keys.split()):
             if draft.layer(path) >= since and value_at(values, path) != _default(config, path):
-                raise InputError(draft.refusal(path, f"has no effect {reason}"))
+                raise IdleKeyError(draft.refusal(path, f"has no effect {reason}"), path)
 
 
 def _default(config: Config, path: KeyPath) -> Any:

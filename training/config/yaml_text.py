@@ -55,7 +55,7 @@ def parse_yaml(text: str, source: str, numbered: bool = True, at: KeyPath = ()) 
     def place(mark: Any) -> str:
         return f"{source}, line {mark.line + 1}" if numbered and mark else source
 
-    def read(node: Node, path: KeyPath) -> Any:
+    def read(node: Any, path: KeyPath) -> Any:
         here = places.setdefault(path, place(node.start_mark))
         if next(values) > MAX_VALUES or len(path) > MAX_DEPTH:
             size = f"more than {MAX_VALUES:,} values or {MAX_DEPTH} levels"
@@ -66,7 +66,7 @@ def parse_yaml(text: str, source: str, numbered: bool = True, at: KeyPath = ()) 
             return _scalar(node.value, bool(node.style), path, here)
         if node.id == "sequence":
             return [read(item, (*path, str(index))) for index, item in enumerate(node.value)]
-        merged, mapping = {}, {}
+        merged, mapping = dict[str, Any](), {}
         for name, value in node.value:
             here = place(name.start_mark)
             if name.id != "scalar":

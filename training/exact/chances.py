@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hearts_env import AgentError, InputError, Views
-from hearts_env.agents.builtin import HeuristicAgent, RandomAgent
-from hearts_env.agents.player import Entrant, blaming, legal_choice
+from hearts_env.agents.builtin import HeuristicAgent, RandomAgent, SearchAgent
+from hearts_env.agents.entrant import Entrant, blaming, legal_choice
 from hearts_env.game.views import masks_of, rows_of
 
 from ..kernels.decisions import candidates, cards_to_play
@@ -36,15 +36,15 @@ def known_policy(entrant: Entrant) -> KnownPolicy:
     if kind in (NetworkAgent, CheckpointAgent) and not getattr(agent, "lookahead", 0):
         shape = getattr(agent.network, "shape", None)
         return KnownPolicy(partial(_network_chances, agent), bool(shape and not shape.torch_class))
-    if kind.__module__.startswith(("hearts_env.agents.builtin", "training.")):
-        raise InputError(
-            f"{entrant.name} chooses its card from randomly drawn deals, so its chances cannot "
-            "be known: leave out exact, for a lower bound"
-        )
     if entrant.stateless and hasattr(agent, "chances"):
         return KnownPolicy(partial(_stated_chances, entrant), False)
     if entrant.stateless and getattr(agent, "deterministic", False):
         return KnownPolicy(partial(_sure_cards, entrant), False)
+    if kind in (SearchAgent, CheckpointAgent):
+        raise InputError(
+            f"{entrant.name} chooses its card from randomly drawn deals, so its chances cannot "
+            "be known: leave out exact, for a lower bound"
+        )
     doubt = "draw its cards at random" if entrant.stateless else "remember what it has seen"
     raise InputError(
         f"{entrant.name} may {doubt}, so its chances cannot be known. If its card depends only on "

@@ -159,8 +159,8 @@ def _distinct_views(tables: Rows, which: Ints, shown: Ints) -> tuple[Rows, Ints]
     """The different views of the seats to act at these tables, and each table's place in them."""
     views = np.empty(len(which), VIEW)
     see_turns(tables, which, views)
-    keys = np.stack([views["received"], views["passed"], views["dealt"], shown])
-    keys = keys[keys.any(axis=1) | [False, False, False, True]]
+    passes = [views["received"], views["passed"]] if views["passed"].any() else []
+    keys = np.stack([*passes, views["dealt"], shown])
     order = np.lexsort(keys)
     is_new = np.diff(keys[:, order], prepend=-1).any(axis=0)
     places = np.empty_like(order)

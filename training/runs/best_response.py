@@ -18,13 +18,14 @@ from ..config.loading import override_keys
 from ..errors import needing_packages
 from ..evaluation import Evaluation, evaluate
 from ..evaluation.duel import sha256
-from ..evaluation.games import GameChoice
-from ..evaluation.request import Effort, cautions, make_schedule
+from ..evaluation.games import cautions
+from ..evaluation.terms import Terms
 from ..exact import Exploitability, GameTree
 from ..policy.agent import CheckpointAgent
 from ..policy.lookahead import MAX_DEALS
 from ..run_folder import unused_name
 
+_STEPS = 10**9  # Of the progress bar.
 _LOWER_BOUND = (
     "This margin is a lower bound on how exploitable the agent is: "
     "a longer search for a response may find more."
@@ -89,20 +90,21 @@ def exploit(
     method = "exact" if exact else None if lookahead is None else "lookahead"
     if method and (overrides or config != "exploit" or out is not None):
         raise InputError(f"{method} trains nothing, so give it no config, key=value or out")
-    choice, effort = GameChoice(rules, variant, players, options), Effort(workers, progress)
+    terms = Terms(rules, variant, players, options, deals=deals, seats=1, seed=seed)
+    terms = replace(terms, workers=workers, progress=progress)
     if exact:
         if (lookahead, deals, workers) != (None, None, 1):
             raise InputError(
                 "exact walks every deal in one process, so give it no lookahead, deals or workers"
             )
-        return _exactly(resolve(agent, allow), choice, effort)
+        return _exactly(resolve(agent, allow), terms)
     if not isinstance(agent, str | Path):
         raise InputError("exploit takes an agent's name, such as module:name, to note in its run")
     settings = Config() if method else load_config(config, overrides)
     allowed = settings.allowing(allow)
     target = resolve(agent, allowed)
-    game = _game(settings, choice, target)
-    make_schedule(game, deals, None, 1, seed)  # Refuse a bad request before the training.
+    game = _game(settings, terms, target)
+    terms.schedule(game)  # Refuse a bad request before the training.
     judge = partial(
         evaluate, rules=game, deals=deals, seats=1, seed=seed, workers=workers, progress=progress
     )
@@ -122,20 +124,21 @@ def exploit(
     return Exploitation(run, response.agent.hands, settings.init, found, untrained=untrained)
 
 
-def _exactly(target: Entrant, choice: GameChoice, effort: Effort) -> Exploitability:
-    tree = GameTree(choice.rules_for([target]))
-    with effort.progress_bar(1) as advance:
-        margins = tuple(tree.exploitability(target, advance).tolist())
+def _exactly(target: Entrant, terms: Terms) -> Exploitability:
+    tree = GameTree(terms.rules_for([target]))
+    with terms.progress_bar(_STEPS) as advance:
+        found = tree.exploitability(target, lambda share: advance(round(share * _STEPS)))
+    margins = tuple(found.tolist())
     notes = tuple(cautions([target], tree.rules))
     return Exploitability(target.name, sha256(target), tree.rules, tree.deals, margins, notes)
 
 
-def _game(settings: Config, choice: GameChoice, target: Entrant) -> Rules:
+def _game(settings: Config, terms: Terms, target: Entrant) -> Rules:
     if not settings.model_fields_set & {"game", "games"}:
-        return choice.rules_for([target])
-    if choice.rules is None and choice.variant is None:
-        return choice.on_top_of(settings.rules[0])
-    if (game := choice.rules_for([target])) != settings.rules[0]:
+        return terms.rules_for([target])
+    if terms.rules is None and terms.variant is None:
+        return terms.on_top_of(settings.rules[0])
+    if (game := terms.rules_for([target])) != settings.rules[0]:
         raise InputError(
             f"the config's game is {settings.rules[0]}, and {game} is given beside it: give one"
         )
@@ -144,11 +147,9 @@ def _game(settings: Config, choice: GameChoice, target: Entrant) -> Rules:
 
 def _aimed(settings: Config, typed: list[str], target: Entrant, game: Rules) -> Config:
     """The config with the target in every other seat. It may not ask for anything else."""
-    aims = {
-        "opponents": {"current": 0, "agents": [target.name]},
-        "monitor.against": target.name,
-        "monitor.seats": 1,
-    }
+    aims: dict[str, Any] = {"opponents": {"current": 0, "agents": [target.name]}}
+    if settings.monitor.deals:
+        aims |= {"monitor.against": target.name, "monitor.seats": 1}
     aimed = load_config(settings, aims | {"game": game.to_dict()})
     refused = ["games"] * (len(settings.rules) > 1)
     for key in aims:

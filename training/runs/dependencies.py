@@ -2,17 +2,21 @@
 
 import hashlib
 import json
+import os
+import re
 import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import chdir, contextmanager, nullcontext
+from collections.abc import Callable, Collection, Iterator
+from contextlib import chdir, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, Field, ValidationError
 
+from hearts_env.agents.bots.command import RUNNERS
 from hearts_env.agents.folders import folder_of_module
 from hearts_env.agents.imports import split_reference
-from hearts_env.agents.names import is_command, resolve, split_options
+from hearts_env.agents.names import Entrant, is_command, resolve, split_options
+from hearts_env.checks import check_version
 from hearts_env.errors import InputError
 from hearts_env.files.atomic import replacing_bytes, replacing_text
 from hearts_env.files.textfile import open_text
@@ -38,13 +42,13 @@ class Copy(BaseModel):
         return f"{self.sha256[:16]}.safetensors"
 
 
-class Needs(BaseModel):
+class Dependencies(BaseModel):
     """It carries the copies' bytes, so that the workers on other machines need no files."""
 
     format: Literal["hearts-needs"] = "hearts-needs"
     version: int = NEEDS_VERSION
     checkpoints: dict[str, Copy] = {}  # By their names in the config.
-    code: dict[str, Hash | None] = {}  # By file, module or command. Only files have a hash.
+    code: dict[str, Hash | None] = {}  # By file, module or command. None where no file was found.
     working_folder: str | None = None  # Where that code was found.
 
     @classmethod
@@ -59,8 +63,7 @@ class Needs(BaseModel):
             except ValidationError as error:
                 reason = error.errors()[0]["msg"]
                 raise InputError(f"{path} is damaged, or from a newer version: {reason}") from None
-        if needs.version > NEEDS_VERSION:
-            raise InputError(f"{path} was written by a newer version of this package: upgrade it")
+        check_version(path, needs.version, NEEDS_VERSION)
         for copy in needs.checkpoints.values():
             held = run / NEEDS / copy.file_name
             copy.data = held.read_bytes() if held.is_file() else b""
@@ -76,9 +79,9 @@ class Needs(BaseModel):
         with replacing_text(run / NEEDS / _INDEX) as index:
             index.write(json.dumps(self.model_dump(), indent=2) + "\n")
 
-    def hold(self, name: str) -> str:
+    def hold(self, name: str, allow: Collection[str]) -> str:
         """Copy the checkpoint that this names now, and give the name as it is to be stored."""
-        entrant = resolve(name)
+        entrant = resolve(name, allow)
         name, checkpoint = entrant.name, entrant.agent.checkpoint
         data = checkpoint.to_bytes()
         copy = Copy(
@@ -96,7 +99,7 @@ class Needs(BaseModel):
         """Refuse code that has changed since the run began, unless it is named `anew`."""
         source = name if is_command(name) else (split_reference(split_options(name)[0]) or ("",))[0]
         found = _hash_of(source)
-        if found and self.code.get(source, found) != found:
+        if found and self.code.get(source) not in (None, found):
             if not anew:
                 raise InputError(
                     f"{source} has changed since this run began. Restore it, or accept the change "
@@ -104,6 +107,17 @@ class Needs(BaseModel):
                 )
             note(f"{source} has changed, and the run goes on with its new code.")
         self.code[source], self.working_folder = found, str(Path.cwd())
+
+    def changed(self, allow: Collection[str]) -> list[str]:
+        """The checkpoints and code whose names now mean something else, in the working folder."""
+        pinned = {name: held for name, held in self.code.items() if held}
+        names = [name for name in pinned if _hash_of(name) not in (None, pinned[name])]
+        with self.unpacked() as own_name:
+            for name in self.checkpoints:
+                with suppress(InputError):  # What is gone has no newer version.
+                    then, now = (_bytes_of(resolve(each, allow)) for each in (own_name(name), name))
+                    names += [name] * (then != now)
+        return names
 
     def elsewhere(self) -> bool:
         """Whether the run's code is in another working folder, with no true copy in this one."""
@@ -136,14 +150,21 @@ class Needs(BaseModel):
             yield own_name
 
 
+def _bytes_of(entrant: Entrant) -> bytes:
+    """As this release would write the checkpoint, whichever one wrote its file."""
+    return entrant.agent.checkpoint.to_bytes()
+
+
 def _hash_of(source: str) -> str | None:
-    """Of the file that holds this module, if it is to be found from the working folder."""
+    """Of this module's file, or this command's script or program, as found from here."""
     if is_command(source):
-        return None
-    if source.endswith(".py"):
+        found = re.findall(r"""'(.*?)'|"(.*?)"|([^\s,]+)""", source.partition(":")[2])
+        words = [Path("".join(groups)) for groups in found]
+        files = [word for word in words if word.suffix in RUNNERS] + words[:1]
+    elif source.endswith(".py"):
         files = [Path(source).expanduser()]
     else:
         stem = Path(folder_of_module(source).path, *source.split("."))
         files = [stem / "__init__.py", stem.with_suffix(".py")]
-    texts = (file.read_bytes().replace(b"\r\n", b"\n") for file in files if file.is_file())
+    texts = (file.read_bytes().replace(b"\r\n", b"\n") for file in filter(os.path.isfile, files))
     return next((hashlib.sha256(text).hexdigest() for text in texts), None)

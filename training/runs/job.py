@@ -6,7 +6,6 @@ from pathlib import Path
 
 from hearts_env.agents.names import (
     Entrant,
-    allowing,
     is_command,
     names_code,
     names_path,
@@ -24,7 +23,7 @@ from ..policy.checkpoint import Checkpoint, read_checkpoint
 from ..run_folder import CONFIG, LATEST, METRICS, quoted, read_metrics
 from ..selfplay.learner import Learner
 from .cluster import Cluster
-from .dependencies import Needs
+from .dependencies import Dependencies
 
 # What a checkpoint's weights and optimizer state mean depends on these.
 _FIXED_KEYS = ("seed", "game", "games", "network", "objective", "init", "grow", "algorithm")
@@ -35,7 +34,7 @@ _REHEARSAL_HANDS = 8
 class Job:
     config: Config
     allow: tuple[str, ...]
-    needs: Needs
+    needs: Dependencies
     init: Checkpoint | None = None
     latest: Checkpoint | None = None
 
@@ -60,11 +59,11 @@ class Job:
 def new_job(config: Config, allow: Collection[str]) -> Job:
     if config.network.class_ and "inputs" not in config.network.model_fields_set:
         note("Unless your class builds on ours, it learns far faster with network.inputs=features.")
-    return _job(config, allow, Needs(), lambda key: True)
+    return _job(config, allow, Dependencies(), lambda key: True)
 
 
 def resumed_job(folder: Path, overrides: Overrides, allow: Collection[str]) -> Job:
-    saved, needs = stored_config(folder / CONFIG), Needs.read(folder)
+    saved, needs = stored_config(folder / CONFIG), Dependencies.read(folder)
     keys = tuple(f"{key}." for key in override_keys(overrides))
 
     def given(key: str) -> bool:
@@ -97,7 +96,7 @@ def resumed_job(folder: Path, overrides: Overrides, allow: Collection[str]) -> J
 def _job(
     config: Config,
     allow: Collection[str],
-    needs: Needs,
+    needs: Dependencies,
     is_given: Callable[[str], bool],
     latest: Checkpoint | None = None,
 ) -> Job:
@@ -107,9 +106,8 @@ def _job(
     agents = {key: at for key, at in agent_names(values).items() if not (latest and key == "init")}
     if "init" in agents and names_code(values["init"]):
         raise InputError(f"init: {config.init} is no checkpoint, run folder or `pretrained`")
-    with allowing(job.allow):
-        for key, (section, field) in agents.items():
-            section[field] = _settled(section[field], needs, is_given(key))
+    for key, (section, field) in agents.items():
+        section[field] = _settled(section[field], needs, is_given(key), job.allow)
     if needs.elsewhere():
         note(f"The run's own code is looked for from {needs.working_folder}, where it began.")
     with needs.beside_code():
@@ -129,14 +127,14 @@ def _job(
     return replace(job, config=load_config(values))
 
 
-def _settled(name: str, needs: Needs, given_now: bool) -> str:
+def _settled(name: str, needs: Dependencies, given_now: bool, allow: Collection[str]) -> str:
     """A name that will always mean the same: with its version, or with a copy in the run."""
     if name in needs.checkpoints and not (given_now and names_path(name)):
         return name
     if names_path(name):
         if not given_now:
             note(f"The run has no copy of {name}, so it takes one of its weights as they are now.")
-        return needs.hold(name)
+        return needs.hold(name, allow)
     return name if names_code(name) else resolve(name).name
 
 

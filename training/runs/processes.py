@@ -20,17 +20,11 @@ getattr(importlib.import_module(module), function)(*arguments)
 """
 
 
-def usable_cores() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    try:  # A container may see every core of its host, but be allowed only a few.
-        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
-    except (OSError, ValueError):
-        return cores or 1
-    return max(1, min(cores or 1, round(quota / period)))
-
-
 def start(
-    function: Callable[..., None], *arguments: Any, **streams: Any
+    function: Callable[..., None],
+    *arguments: Any,
+    env: dict[str, str] | None = None,
+    **streams: Any,
 ) -> "subprocess.Popen[bytes]":
     """The arguments travel as JSON. The function should call `when_released` first."""
     home = str(Path(__file__).parents[2])
@@ -38,7 +32,7 @@ def start(
     return subprocess.Popen(
         [sys.executable, "-P", "-c", _BOOTSTRAP, json.dumps(setup)],
         stdin=subprocess.PIPE,
-        env=os.environ | {"OMP_NUM_THREADS": "1"},
+        env=os.environ | {"OMP_NUM_THREADS": "1", "VECLIB_MAXIMUM_THREADS": "1"} | (env or {}),
         # Ctrl-C is for this process, which tells the others when to stop.
         start_new_session=True,
         creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),

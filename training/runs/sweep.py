@@ -11,23 +11,28 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 from hearts_env.errors import AgentError, InputError
 
 from .. import run_folder
-from ..config import Config, load_config
+from ..config import Config, load_config, stored_config
 from ..config.comparing import differing_keys
-from ..errors import Interrupted, TrainingError, note
+from ..errors import Interrupted, TrainingError
 from ..evaluation.dice import seed_generators
 from ..policy.checkpoint import Progress, read_checkpoint
-from .dependencies import Needs
+from ..selfplay.hardware import gpu_count
+from ..selfplay.memory import copies_that_fit
+from .dependencies import Dependencies
 from .logs import ProgressDisplay, time_left
 from .processes import start, when_released
 from .signals import catching_stops
 from .trainer import train
+from .workers import most_workers
 
+OUTDATED = "outdated"
 _SECONDS_BETWEEN_LOOKS = 0.2
 _TAIL_BYTES = 1 << 14
 
@@ -40,17 +45,21 @@ class Trial:
     folder: Path
     done: float = 0.0  # The share of its budget.
     failure: str = ""
+    outdated_by: str = ""  # What has changed since the run in `folder` began.
+    gpu: int = 0  # The one that its first worker takes, if it has a choice.
 
     @property
     def cores(self) -> int:
         return int(self.config.workers)
 
 
-def plan_trials(configs: Mapping[str, Config], out: Path) -> list[Trial]:
+def plan_trials(configs: Mapping[str, Config], out: Path, allow: Collection[str]) -> list[Trial]:
     """A run that `out` already holds is known by its config, so a sweep may grow new axes."""
     if out.is_file() or (out / run_folder.CONFIG).exists():
         raise InputError(f"{out} is a file or a single run: choose another --out for the sweep")
-    stored = {path.parent: load_config(path) for path in sorted(out.glob(f"*/{run_folder.CONFIG}"))}
+    stored = {
+        path.parent: stored_config(path) for path in sorted(out.glob(f"*/{run_folder.CONFIG}"))
+    }
     renamed = [folder for folder in stored if folder.name not in configs]
     trials = []
     for name, config in configs.items():
@@ -63,8 +72,10 @@ def plan_trials(configs: Mapping[str, Config], out: Path) -> list[Trial]:
                 f"{trial.folder} holds a run with another {keys[0]}: choose another --out"
             )
         with suppress(InputError):  # Its trainer will say what is wrong.
+            changed = Dependencies.read(trial.folder).changed(config.allowing(allow))
+            trial.outdated_by = " and ".join(changed)
             progress = read_checkpoint(trial.folder / run_folder.LATEST).metadata.progress
-            trial.done = min(1.0, progress.share_of(config.budget))
+            trial.done = 0.0 if changed else min(1.0, progress.share_of(config.budget))
         trials.append(trial)
     return trials
 
@@ -75,10 +86,19 @@ def _for_a_sweep(config: Config) -> Config:
     changes: dict[str, Any] = {"workers": 1} if config.workers == "auto" else {}
     if saving.keep and not saving.every_hands:
         if budget.hands:
-            changes["checkpoint.every_hands"] = math.ceil(budget.hands / saving.keep)
-        elif budget.seconds and budget.seconds / saving.keep < saving.every_seconds:
-            changes["checkpoint.every_seconds"] = budget.seconds / saving.keep
+            changes["checkpoint.every_hands"] = math.ceil(budget.hands / saving.limit)
+        elif budget.seconds and budget.seconds / saving.limit < saving.every_seconds:
+            changes["checkpoint.every_seconds"] = budget.seconds / saving.limit
     return load_config(config, changes)
+
+
+def auto_cores(trials: Sequence[Trial]) -> int:
+    """As many as the cores, the GPUs and the memory allow, for the most demanding run."""
+    limits = (
+        min(most_workers(trial.config), trial.cores * copies_that_fit(trial.config, trial.cores))
+        for trial in trials
+    )
+    return max(1, min(limits))
 
 
 def run_trials(trials: Sequence[Trial], cores: int, allow: Collection[str]) -> None:
@@ -89,11 +109,15 @@ def run_trials(trials: Sequence[Trial], cores: int, allow: Collection[str]) -> N
     said: set[str] = set()
     with catching_stops() as stop, ProgressDisplay(shown=True) as display, ExitStack() as stack:
         stack.callback(_release, active.values())
+        for trial in (trial for trial in waiting if trial.outdated_by):
+            display.say(_set_aside(trial))
         share = f"{len(waiting)} of {len(trials)} runs on up to {cores} core{'s' * (cores > 1)}"
         display.say(f"Training {share}." if waiting else "Every run has spent its budget.")
         while (waiting or active) and not stop.number:
             while waiting and (not active or sum(t.cores for t in (*active, waiting[0])) <= cores):
                 trial = waiting.pop(0)
+                taken = [other.gpu for other in active]
+                trial.gpu = min(range(gpu_count(trial.config.device) or 1), key=taken.count)
                 active[trial] = _start(trial, allow)
             time.sleep(_SECONDS_BETWEEN_LOOKS)
             for trial, process in list(active.items()):
@@ -111,25 +135,44 @@ def run_trials(trials: Sequence[Trial], cores: int, allow: Collection[str]) -> N
             display.show(done, f"{ended} of {len(trials)} runs have ended, {left} left")
     if waiting or active:
         raise Interrupted("Stopped and saved. The same command goes on from here.", stop.number)
-    _note_changed_needs(trials)
+    _refuse_mixed_versions(trials, allow)
 
 
-def _note_changed_needs(trials: Sequence[Trial]) -> None:
+def _set_aside(trial: Trial) -> str:
+    home, name = trial.folder.parent / OUTDATED, trial.folder.name
+    home.mkdir(exist_ok=True)
+    aside = next(path for n in count(1) if not (path := home / f"{name}.{n}").exists())
+    with run_folder.locked(trial.folder):  # Windows moves no folder while its lock is held.
+        pass
+    trial.folder.rename(aside)
+    return f"{trial.outdated_by} has changed, so {name} starts again. Its old run is in {aside}."
+
+
+def _refuse_mixed_versions(trials: Sequence[Trial], allow: Collection[str]) -> None:
     """Each run takes its opponents and code as they are when it begins."""
     versions = defaultdict(set)
-    for needs in (Needs.read(trial.folder) for trial in trials):
-        copies = {name: copy.sha256 for name, copy in needs.checkpoints.items()}
-        for name, sha256 in (needs.code | copies).items():
-            versions[name].add(sha256)
-    for name in (name for name in versions if len(versions[name]) > 1):
-        note(f"{name} changed during the sweep, so its runs differ in more than their settings.")
+    for trial in trials:
+        held = Dependencies.read(trial.folder)
+        outdated = held.changed(trial.config.allowing(allow))
+        copies = {name: copy.sha256 for name, copy in held.checkpoints.items()}
+        for name, sha256 in (held.code | copies).items():
+            versions[name].add(sha256 if name in outdated else "current")
+    if changed := [name for name in versions if len(versions[name]) > 1]:
+        raise TrainingError(
+            f"{' and '.join(changed)} changed during the sweep, so its runs cannot be compared. "
+            "Once it stays as it is, the same command trains the outdated runs again."
+        )
 
 
 def _start(trial: Trial, allow: Collection[str]) -> "subprocess.Popen[bytes]":
     trial.folder.mkdir(exist_ok=True)
-    arguments = trial.config.as_given(), str(trial.folder), list(allow)
+    arguments, variables = (trial.config.as_given(), str(trial.folder), list(allow)), {}
+    if trial.gpu:  # Every run would otherwise begin with the first.
+        numbers = ",".join(map(str, range(gpu_count("cuda"))))
+        gpus = os.environ.get("CUDA_VISIBLE_DEVICES", numbers).split(",")
+        variables["CUDA_VISIBLE_DEVICES"] = ",".join(gpus[trial.gpu :] + gpus[: trial.gpu])
     with (trial.folder / run_folder.SWEEP_LOG).open("wb") as log:
-        return start(train_trial, *arguments, stdout=log, stderr=subprocess.STDOUT)
+        return start(train_trial, *arguments, env=variables, stdout=log, stderr=subprocess.STDOUT)
 
 
 def _release(processes: Collection["subprocess.Popen[bytes]"]) -> None:

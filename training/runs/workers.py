@@ -12,24 +12,34 @@ import torch.distributed as dist
 
 from ..config import Config
 from ..errors import TrainingError, note
+from ..selfplay.allowance import usable_cores
+from ..selfplay.hardware import gpu_count
+from ..selfplay.memory import copies_that_fit
 from .cluster import Cluster, joined
-from .processes import start, usable_cores, when_released
+from .processes import start, when_released
 
 # Each worker needs this many hands an update to be worth its share of the exchanges.
 _HANDS_PER_AUTO_WORKER = 64
-_MAX_AUTO_WORKERS = 16  # Each takes up to 0.5 GB of memory.
+_MAX_AUTO_WORKERS = 16
+# The games stay on the processor, so one worker leaves a GPU mostly idle.
+_AUTO_WORKERS_PER_GPU = 4
 _READY = b"ready\n"
 
 
-def auto_cores() -> int:
-    return min(usable_cores(), _MAX_AUTO_WORKERS)
+def most_workers(config: Config) -> int:
+    """How many processes the cores and the GPUs can serve. All GPUs get equally many."""
+    most = min(usable_cores(), _MAX_AUTO_WORKERS)
+    if gpus := gpu_count(config.device):
+        return min(most // gpus, _AUTO_WORKERS_PER_GPU) * gpus or most
+    return most
 
 
 def worker_count(config: Config) -> int:
     if config.workers != "auto":
         return config.workers
-    most = auto_cores()
-    return max(1, min(most, config.update_size(most) // _HANDS_PER_AUTO_WORKER))
+    most = most_workers(config)
+    busy = min(most, config.update_size(most) // _HANDS_PER_AUTO_WORKER)
+    return next((count for count in range(busy, 1, -1) if copies_that_fit(config, count)), 1)
 
 
 @contextmanager

@@ -20,14 +20,31 @@ def keep_freed_memory() -> None:
         allocator.mallopt(_M_TRIM_THRESHOLD, 512 << 20)
 
 
+def gpu_count(name: str) -> int:
+    """How many GPUs the device of this name stands for: all for a bare `cuda`, and 0 for `cpu`."""
+    device = torch.device(name)
+    if device.type != "cuda":
+        return 0
+    available = torch.cuda.device_count()
+    if (device.index or 0) >= available:
+        build = "" if torch.version.cuda or torch.version.hip else ", since this build has no CUDA"
+        raise InputError(f"device={name}, but PyTorch finds {available} GPUs here{build}")
+    return available if device.index is None else 1
+
+
 def choose_device(name: str, local_rank: int) -> torch.device:
     """A bare `cuda` gives this machine's workers its GPUs in turn."""
-    device = torch.device(name)
-    if device.type == "cuda":
-        available = torch.cuda.device_count()
-        if (device.index or 0) >= available:
-            raise InputError(f"device={name}, but PyTorch finds {available} GPUs here")
-        return torch.device("cuda", local_rank % available) if device.index is None else device
+    if not (gpus := gpu_count(name)):
+        return torch.device(name)
+    device = torch.device(f"cuda:{local_rank % gpus}" if name == "cuda" else name)
+    try:  # Counting them succeeds even where the driver, or the GPU, is too old for this build.
+        torch.ones(1, device=device).sum().item()
+    except (AssertionError, RuntimeError) as error:
+        cause = str(error).strip().partition("\n")[0]
+        raise InputError(
+            f"device={name}, but PyTorch {torch.__version__} cannot use {device}: {cause}\n"
+            "If the driver is too old, update it, or install a PyTorch built for an older CUDA."
+        ) from None
     return device
 
 
