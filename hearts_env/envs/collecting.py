@@ -79,6 +79,7 @@ class _Collector:
         self._encode, self._reward_kind = encoder(observation), reward_kind(reward)
         self._text = self._encode is Views.texts
         self._games, self._dealer, self._entrant = games, Dealer(seed), resolve(agent)
+        self._follows_assess = getattr(self._entrant.agent, "follows_assess", None)
 
     def refuse_if_huge(self, hands: int) -> None:
         moves = max(game.players * (game.hand_size + game.pass_count) for game in self._games)
@@ -120,13 +121,24 @@ class _Collector:
             steps.append(
                 {"view": rows, "action": cards, "seat": rows["seat"], "hand": hands[which]}
             )
-            if (chances := _probabilities(self._entrant, views)) is not None:
+            if (chances := self._chances_behind(cards, views)) is not None:
                 steps[-1]["probabilities"] = chances
             tables.move(which, cards)
         data = _joined(steps)
         data["return"] = tables.rewards[data["hand"] - hands[0], data["seat"]]
         by_hand = data["hand"].argsort(kind="stable")
         return {name: array.take(by_hand, axis=0) for name, array in data.items()}
+
+    def _chances_behind(self, cards: Ints, views: Views) -> Floats | None:
+        """An agent that does not say whether it plays by `assess` must choose its likeliest."""
+        if self._follows_assess is False:
+            return None
+        chances = _probabilities(self._entrant, views)
+        if chances is not None and self._follows_assess is None:
+            if (chances[np.arange(len(cards)), cards] < chances.max(axis=1) - 1e-6).any():
+                self._follows_assess = False
+                return None
+        return chances
 
 
 def _joined(parts: list[Arrays]) -> Arrays:

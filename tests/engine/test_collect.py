@@ -57,6 +57,29 @@ def test_probabilities_are_the_agents_own():
         game.play(data["action"][row])
 
 
+def test_a_look_ahead_has_no_probabilities_and_a_sampler_has():
+    assert "probabilities" not in collect("expert,lookahead=1", 1, rules="tiny")
+    data = collect("pretrained,sample=true", 4)
+    assert (data["probabilities"].argmax(axis=1) != data["action"]).any()
+
+
+@pytest.mark.parametrize(
+    ("strays_at", "follows", "kept"), [(99, None, True), (20, None, False), (20, True, True)]
+)
+def test_probabilities_are_kept_only_beside_moves_that_follow_them(strays_at, follows, kept):
+    class Lowest:
+        stateless, follows_assess = True, follows
+
+        def assess(self, view):
+            return np.eye(52)[view.legal[0]], 0.0
+
+        def act(self, view):
+            return view.legal[-(len(view.plays) == strays_at)]
+
+    data = collect(Lowest(), 2)
+    assert ("probabilities" in data) == kept and len(set(map(len, data.values()))) == 1
+
+
 def test_any_object_that_acts_will_do_and_is_blamed_for_its_faults():
     class Highest:
         def act(self, view):
