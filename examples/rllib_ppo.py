@@ -1,7 +1,8 @@
-"""Train RLlib's PPO, with masks, against random opponents.
+"""Train RLlib's PPO, with masks: one seat against `heuristic`, or every seat in self-play.
 
 pip install "ray[rllib]"
 python examples/rllib_ppo.py
+python examples/rllib_ppo.py --self-play
 """
 
 import argparse
@@ -12,73 +13,86 @@ os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
 os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # On Linux too: one machine, on loopback.
 
 import gymnasium
-import numpy as np
 import ray
-import torch
+from card_scorer import CardScorer, judge
 from gymnasium.spaces import Box, Dict
 from gymnasium.wrappers import TransformObservation
 from ray.rllib.algorithms.ppo import PPOConfig
-from ray.rllib.core.rl_module.rl_module import RLModule, RLModuleSpec
-from ray.rllib.examples.rl_modules.classes.action_masking_rlm import ActionMaskingTorchRLModule
+from ray.rllib.core.rl_module.apis import ValueFunctionAPI
+from ray.rllib.core.rl_module.rl_module import RLModuleSpec
+from ray.rllib.core.rl_module.torch import TorchRLModule
+from ray.rllib.env.wrappers.pettingzoo_env import PettingZooEnv
 from ray.tune import register_env
 
-from hearts_env import PolicyAgent
-from training import evaluate
+from hearts_env import hearts_v0
 
 STEPS_PER_UPDATE = 2048
+GAME = {"episode": "hand", "observation": "features"}
 
 
-def make_env(config: dict) -> gymnasium.Env:
-    """RLlib's masking module wants these two keys, and the mask as floats."""
-    env = gymnasium.make("hearts_env:Hearts-v0", opponents="random", episode="hand")
+def one_seat(config: dict) -> gymnasium.Env:
+    """With the mask in the observation, as PettingZoo has it."""
+    env = gymnasium.make("hearts_env:Hearts-v0", **GAME)
+    space = Dict(observation=env.observation_space, action_mask=Box(0, 1, (52,), "int8"))
     return TransformObservation(
-        env,
-        lambda obs: {"observations": obs, "action_mask": env.action_masks().astype(np.float32)},
-        Dict(observations=env.observation_space, action_mask=Box(0, 1, (52,))),
+        env, lambda seen: {"observation": seen, "action_mask": env.action_masks()}, space
     )
 
 
-def train(steps: int, seed: int) -> RLModule:
-    register_env("hearts", make_env)
-    module = RLModuleSpec(ActionMaskingTorchRLModule, model_config={"fcnet_hiddens": [64]})
-    algorithm = (
+def every_seat(config: dict) -> PettingZooEnv:
+    """RLlib checks the environment with a move that ignores the mask, so that must not raise."""
+    return PettingZooEnv(hearts_v0.env(on_illegal="penalize", **GAME))
+
+
+class Module(TorchRLModule, ValueFunctionAPI):
+    def setup(self):
+        self.scorer = CardScorer()
+
+    def outputs(self, batch):
+        return self.scorer(batch["obs"]["observation"], batch["obs"]["action_mask"])
+
+    def _forward(self, batch, **kwargs):
+        return {"action_dist_inputs": self.outputs(batch)[0]}
+
+    def compute_values(self, batch, embeddings=None):
+        return self.outputs(batch)[1]
+
+
+def train(steps: int, seed: int, self_play: bool) -> CardScorer:
+    register_env("hearts", every_seat if self_play else one_seat)
+    config = (
         PPOConfig()
         .environment("hearts")
         .env_runners(num_env_runners=0, num_envs_per_env_runner=32)
-        .rl_module(rl_module_spec=module)
+        .rl_module(rl_module_spec=RLModuleSpec(Module))
         .training(
             train_batch_size_per_learner=STEPS_PER_UPDATE,
             minibatch_size=256,
             num_epochs=2,
             gamma=1.0,
-            lambda_=0.95,
-            lr=1e-3,
+            lambda_=0.8,
+            lr=2e-3,
+            use_kl_loss=False,
         )
         .debugging(seed=seed)
-        .build_algo()
     )
+    if self_play:
+        config.multi_agent(policies={"shared"}, policy_mapping_fn=lambda *args, **kwargs: "shared")
+    algorithm = config.build_algo()
     for _ in range(0, steps, STEPS_PER_UPDATE):
         algorithm.train()
-    trained = algorithm.get_module()
+    trained = algorithm.get_module("shared" if self_play else "default_policy")
     algorithm.stop()
-    return trained
+    return trained.scorer
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description="Train RLlib's PPO on Hearts-v0.")
-    parser.add_argument("--steps", type=int, default=60_000)
+    parser = argparse.ArgumentParser(description="Train RLlib's PPO on Hearts.")
+    parser.add_argument("--steps", type=int, default=20_000)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--self-play", action="store_true")
     args = parser.parse_args()
     ray.init("local", num_cpus=1, include_dashboard=False, _node_ip_address="127.0.0.1")
-    module = train(args.steps, args.seed)
+    network = train(args.steps, args.seed, args.self_play)
     ray.shutdown()
-
-    def best_cards(observations, masks):
-        rows = {
-            "observations": torch.tensor(observations),
-            "action_mask": torch.tensor(masks * 1.0),
-        }
-        return module.forward_inference({"obs": rows})["action_dist_inputs"].argmax(1).numpy()
-
-    result = evaluate(PolicyAgent(best_cards, batched=True), "random")
-    print(f"Margin over random: {result.margin:+.2f} ({result.low:+.2f} to {result.high:+.2f})")
+    judge(network)

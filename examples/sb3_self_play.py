@@ -8,7 +8,8 @@ import argparse
 
 import numpy as np
 import torch
-from sb3_features import learn_and_judge
+from card_scorer import judge
+from sb3_features import learn, scorer_of
 from stable_baselines3.common.vec_env import VecEnv
 
 from hearts_env import hearts_v0
@@ -65,6 +66,7 @@ if __name__ == "__main__":
     torch.set_num_threads(1)
     tables = [hearts_v0.parallel_env(episode="hand", observation="features") for _ in range(16)]
     # A seat moves on one step in four, so these are the other example's settings, stretched.
-    learn_and_judge(
+    model = learn(
         EverySeat(tables), args.steps, args.seed, n_steps=128, batch_size=1024, gae_lambda=0.95
     )
+    judge(scorer_of(model))

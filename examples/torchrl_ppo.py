@@ -1,4 +1,4 @@
-"""Train TorchRL's PPO, with masks, on the native vector environment against random opponents.
+"""Train TorchRL's PPO, with masks, on the native vector environment against `heuristic`.
 
 pip install torchrl
 python examples/torchrl_ppo.py
@@ -8,52 +8,65 @@ import argparse
 
 import gymnasium
 import torch
+from card_scorer import CardScorer, judge
 from gymnasium.spaces import Box, Dict
 from gymnasium.vector import AutoresetMode
 from gymnasium.wrappers.vector import TransformObservation
 from tensordict.nn import TensorDictModule
 from torchrl.collectors import Collector
 from torchrl.envs import GymWrapper
-from torchrl.modules import MLP, MaskedCategorical, ProbabilisticActor, ValueOperator
+from torchrl.modules import MaskedCategorical, ProbabilisticActor
 from torchrl.objectives import ClipPPOLoss
 from torchrl.objectives.value import GAE
-
-from hearts_env import OBSERVATION_SIZE, PolicyAgent
-from training import evaluate
 
 TABLES, MOVES = 128, 16
 
 
 def make_env() -> GymWrapper:
     envs = gymnasium.make_vec(
-        "hearts_env:Hearts-v0", TABLES, opponents="random", episode="hand", on_illegal="raise"
+        "hearts_env:Hearts-v0",
+        TABLES,
+        episode="hand",
+        observation="features",
+        on_illegal="raise",
+        autoreset_mode=AutoresetMode.DISABLED,  # TorchRL resets each finished table itself.
     )
-    space = Dict(observation=envs.single_observation_space, mask=Box(0, 1, (52,), bool))
     masked = TransformObservation(
         envs,
-        lambda rows: {"observation": rows, "mask": envs.action_masks() == 1},
-        single_observation_space=space,
+        lambda rows: rows | {"mask": envs.action_masks() == 1},
+        single_observation_space=Dict(**envs.single_observation_space, mask=Box(0, 1, (52,), bool)),
     )
-    # TorchRL resets each finished table at once, by `reset_mask`, so none ever resets itself.
-    masked.autoreset_mode = AutoresetMode.DISABLED
+    masked.autoreset_mode = envs.autoreset_mode
     return GymWrapper(masked, categorical_action_encoding=True)
 
 
-def train(steps: int, seed: int) -> MLP:
+class Head(torch.nn.Module):
+    """One output of the network, for inputs with any leading dimensions."""
+
+    def __init__(self, network: CardScorer, output: int):
+        super().__init__()
+        self.network, self.output = network, output
+
+    def forward(self, table, cards, mask):
+        features = {"table": table.flatten(0, -2), "cards": cards.flatten(0, -3)}
+        return self.network(features, mask.flatten(0, -2))[self.output].view(*mask.shape[:-1], -1)
+
+
+def train(steps: int, seed: int) -> CardScorer:
     torch.manual_seed(seed)
     env = make_env()
     env.set_seed(seed)
-    network = MLP(OBSERVATION_SIZE, 52, num_cells=[64])
+    network, inputs = CardScorer(), ["table", "cards", "mask"]
     actor = ProbabilisticActor(
-        TensorDictModule(network, in_keys=["observation"], out_keys=["logits"]),
+        TensorDictModule(Head(network, 0), inputs, ["logits"]),
         in_keys=["logits", "mask"],
         distribution_class=MaskedCategorical,
         return_log_prob=True,
     )
-    critic = ValueOperator(MLP(OBSERVATION_SIZE, 1, num_cells=[64]), in_keys=["observation"])
-    advantage = GAE(gamma=1.0, lmbda=0.95, value_network=critic)
+    critic = TensorDictModule(Head(CardScorer(), 1), inputs, ["state_value"])
+    advantage = GAE(gamma=1.0, lmbda=0.8, value_network=critic, deactivate_vmap=True)
     loss = ClipPPOLoss(actor, critic, entropy_coeff=0.003)
-    optimizer = torch.optim.Adam(loss.parameters(), lr=1e-3)
+    optimizer = torch.optim.Adam(loss.parameters(), lr=2e-3)
     size = TABLES * MOVES
     collector = Collector(
         env,
@@ -76,14 +89,7 @@ def train(steps: int, seed: int) -> MLP:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Train TorchRL's PPO on Hearts-v0.")
-    parser.add_argument("--steps", type=int, default=200_000)
+    parser.add_argument("--steps", type=int, default=60_000)
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
-    network = train(args.steps, args.seed)
-
-    def best_cards(observations, masks):
-        logits = network(torch.from_numpy(observations))
-        return logits.masked_fill(torch.from_numpy(masks == 0), -torch.inf).argmax(1).numpy()
-
-    result = evaluate(PolicyAgent(best_cards, batched=True), "random")
-    print(f"Margin over random: {result.margin:+.2f} ({result.low:+.2f} to {result.high:+.2f})")
+    judge(train(args.steps, args.seed))
