@@ -18,7 +18,8 @@ def start_game(table: Row, one_hand: bool, hand_number: int, cycle_position: int
             cycle_position = draw_below(table.deal_key, -1, cycle_length)
     board.one_hand, board.playing_off, board.truncated = one_hand, False, False
     board.hand_number, board.cycle_position, board.shooter = hand_number, cycle_position, -1
-    board.last_points[:] = 0
+    for seat in range(len(board.last_points)):
+        board.last_points[seat] = 0
     _shuffle(table)
     start_hand(table)
 

@@ -10,17 +10,20 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from types import ModuleType
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import caching, compiler, registry, serialize
+from numba.core import caching, cgutils, codegen, compiler, registry, serialize
+from numba.core.typing import make_concrete_template
+from numba.extending import intrinsic
 from platformdirs import user_cache_dir
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _CORE = Path(__file__).parent
 _CORE_SOURCES = (*_CORE.glob("*.py"), _CORE.parent / "cards.py", *_CORE.parent.glob("rules/*.py"))
-_OPTIONS = {"nopython": True, "nogil": True, "error_model": "numpy"}
+_OPTIONS = {"nopython": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 class Compiler:
@@ -38,20 +41,79 @@ class Compiler:
         self.folder = _writable_folder(digest.hexdigest()[:16])
 
     def __call__(self, function: Function) -> Function:
-        compiled = _Kernel(function, {}, dict(_OPTIONS))
+        compiled = _Kernel(function)
         compiled.compiler, compiled._cache = self, _Cache(self.folder, function)
         return cast(Function, compiled)
 
 
 class _Kernel(registry.CPUDispatcher):
-    """Compiled even under NUMBA_DISABLE_JIT: its integers must wrap, which Python's do not."""
+    """Machine code is made only for calls from Python. A kernel's callees are `_Part`s of it."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function, {}, dict(_OPTIONS), pipeline_class=_Pipeline)
+        self._parts: dict[Any, Any] = {}
 
     def compile(self, signature: Any) -> Any:
+        # Even under NUMBA_DISABLE_JIT: a kernel's integers must wrap, which Python's do not.
         disabled, numba.config.DISABLE_JIT = numba.config.DISABLE_JIT, False
         try:
             return super().compile(signature)
         finally:
             numba.config.DISABLE_JIT = disabled
+
+    def get_call_template(self, arguments: Any, keywords: Any) -> Any:
+        """Numba asks this when it meets a call from compiled code."""
+        parameters, arguments = self._compiler.fold_argument_types(arguments, keywords)
+        arguments = tuple(map(_widened, arguments))
+        if arguments not in self._parts:
+            flags, target = compiler.Flags(), self.targetctx
+            self.targetdescr.options.parse_as_flags(flags, _OPTIONS)
+            flags.no_compile = flags.no_cpython_wrapper = True
+            pipeline = _Pipeline(self.typingctx, target, None, arguments, None, flags, {})
+            part = pipeline.compile_extra(self.py_func)
+            target.insert_user_function((self, arguments), part.fndesc, [part.library])
+            self._parts[arguments] = part.signature
+        template = make_concrete_template(self.__name__, self.__name__, [self._parts[arguments]])
+        return template, parameters, arguments, {}
+
+    def get_overload(self, arguments: Any) -> Any:
+        return self, tuple(arguments)
+
+
+def _widened(kind: Any) -> Any:
+    """Otherwise each constant, and each width of integer, would get a callee of its own."""
+    kind = numba.types.unliteral(kind)
+    return numba.int64 if kind in numba.types.signed_domain else kind
+
+
+class _Pipeline(compiler.Compiler):
+    """Numba's own, less two slow passes, which only speed up closures and array arithmetic."""
+
+    def define_pipelines(self) -> Any:
+        state, (manager,) = self.state, super().define_pipelines()
+        kind = _Part if state.flags.no_compile else _Whole
+        state.library = kind(state.targetctx.codegen(), state.func_id.func_qualname)
+        state.library.enable_object_caching()
+        skipped = ("InlineClosureLikes", "NopythonRewrites")
+        manager.passes = [step for step in manager.passes if step[0].__name__ not in skipped]
+        manager.finalize()
+        return [manager]
+
+
+class _Whole(codegen.JITCodeLibrary):
+    def _optimize_functions(self, module: Any) -> None:
+        """The passes over the whole module will do all that these would."""
+        module.data_layout = self._codegen._data_layout
+
+
+class _Part(_Whole):
+    """Code that is optimized once, inside its caller, and not again at every level of calls."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
 
 
 class _Cache(caching.NullCache):
@@ -63,8 +125,8 @@ class _Cache(caching.NullCache):
     def __init__(self, folder: Path | None, function: Callable[..., Any]) -> None:
         self._folder, self._name = folder, f"{function.__module__}.{function.__qualname__}"
 
-    def _file(self, folder: Path, signature: Any, codegen: Any) -> Path:
-        key = repr((self._name, signature, codegen.magic_tuple()))  # The last is the processor.
+    def _file(self, folder: Path, signature: Any, target: Any) -> Path:
+        key = repr((self._name, signature, target.magic_tuple()))  # The last is the processor.
         return folder / hashlib.sha256(key.encode()).hexdigest()[:32]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
@@ -83,6 +145,23 @@ class _Cache(caching.NullCache):
             stored = zlib.compress(serialize.dumps(result._reduce()), level=0)
             with suppress(OSError):
                 self._file(self._folder, signature, result.codegen).write_bytes(stored)
+
+
+def constants(**values: int) -> Any:
+    """Named numbers for kernels, which cannot read a dict. A named tuple compiles slowly."""
+    module = ModuleType("constants")
+    vars(module).update(values)
+    return module
+
+
+@intrinsic
+def copy_row(typing_context: Any, target: Any, source: Any) -> Any:
+    """Assigning a record would compile to a load and a store for each of its bytes."""
+
+    def generate(context: Any, builder: Any, signature: Any, rows: Any) -> None:
+        cgutils.raw_memcpy(builder, *rows, cgutils.intp_t(1), target.size)
+
+    return (numba.void(target, source), generate) if target == source else None
 
 
 def _writable_folder(key: str) -> Path | None:

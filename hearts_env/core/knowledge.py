@@ -1,7 +1,7 @@
 """The one place where a table becomes a seat's view, and plain deductions from a view."""
 
 from .bits import below, count, highest, lowest, seat_after
-from .jit import kernel
+from .jit import copy_row, kernel
 from .layout import MOON_OFF, PASSING, Row
 from .moves import legal_now
 from .scoring import taken_by_side
@@ -13,7 +13,9 @@ NOBODY, ANYBODY = -1, -2
 def see(table: Row, seat: int, view: Row) -> None:
     """Copy what `seat` knows into `view`. Agents and encoders read nothing else."""
     rules, board = table.rules, table.board
-    view.rules, view.board, view.seat = rules, board, seat
+    copy_row(view.rules, rules)
+    copy_row(view.board, board)
+    view.seat = seat
     view.hand, view.dealt, view.passed = table.hands[seat], table.dealt[seat], table.passed[seat]
     giver = seat_after(rules, seat, rules.players - board.pass_offset)
     view.received = 0 if board.phase == PASSING else table.passed[giver]

@@ -24,7 +24,10 @@ def draws(keys: Ints, counters: Ints) -> Ints:
 
 @kernel
 def episode_keys(root: int, numbers: Ints, episodes: Ints) -> Ints:
-    return draws(draws(np.full(len(numbers), root), numbers), episodes)
+    keys = np.empty(len(numbers), np.int64)
+    for i in range(len(numbers)):
+        keys[i] = draw(draw(root, numbers[i]), episodes[i])
+    return keys
 
 
 @kernel

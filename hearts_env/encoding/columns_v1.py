@@ -1,16 +1,19 @@
 """The names and places of the columns of the card features, version 1. See docs/features.md."""
 
-from collections import namedtuple
 from typing import Any
+
+from ..core.jit import constants
 
 # The other seats fill three slots: left, right, and the mean of any between them.
 SLOTS = "left right middle"
 
 
 def _columns(names: str, first: int = 0) -> Any:
-    """Kernels cannot read a dict, but fold a named tuple's fields into constants."""
-    fields = names.split()
-    return namedtuple("Columns", fields)(*range(first, first + len(fields)))
+    return constants(**{name: place for place, name in enumerate(names.split(), first)})
+
+
+def _names(columns: Any) -> list[str]:
+    return [name for name in vars(columns) if not name.startswith("_")]
 
 
 def _each(prefixes: str, names: str) -> str:
@@ -22,6 +25,7 @@ SUIT = _columns(f"""
     held void singleton out none_out led under_1 under_2 under_3 top_1 top_2 winners exposure
     losers points passed {_each(SLOTS, "length void has_lowest has_highest")}
     lowest_1 lowest_2 lowest_3 highest_1 highest_2 highest_3""")
+SUIT_WIDTH = len(_names(SUIT))
 # The rest of the table's row.
 AT = _columns(
     f"""{_each(SLOTS, "points has_penalty may_shoot yet_to_play winning has_queen")}
@@ -36,7 +40,7 @@ AT = _columns(
     first_trick_unsafe queen_breaks_hearts moon_off moon_subtract queen_discount no_pass
     scores_shown hands_left ending_soon lead close_lead seats_ahead
     {_each(f"{SLOTS} own", "near_target")} {_each(SLOTS, "behind")} {_each(SLOTS, "near_best")}""",
-    first=4 * len(SUIT),
+    first=4 * SUIT_WIDTH,
 )
 # A card's row begins with the columns of its suit that come before `lowest_1`.
 CARD = _columns(
@@ -49,6 +53,6 @@ CARD = _columns(
 )
 
 FEATURE_NAMES: dict[str, tuple[str, ...]] = {
-    "table": (*_each("clubs diamonds hearts spades", " ".join(SUIT._fields)).split(), *AT._fields),
-    "cards": (*(f"suit_{name}" for name in SUIT._fields[: CARD.club]), *CARD._fields),
+    "table": (*_each("clubs diamonds hearts spades", " ".join(_names(SUIT))).split(), *_names(AT)),
+    "cards": (*(f"suit_{name}" for name in _names(SUIT)[: CARD.club]), *_names(CARD)),
 }

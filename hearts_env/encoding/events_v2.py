@@ -53,7 +53,8 @@ def write_events(views: Rows, events: Ints, starts: Ints) -> None:
         for place in range(1, view.rules.players):
             starts[row], row = end, row + 1
             end = _write_place(view, place, moon, plays, events, end)
-    starts[row:] = end
+    for empty in range(row, len(starts)):
+        starts[empty] = end
 
 
 @kernel

@@ -23,14 +23,14 @@ from ..core.layout import MOON_OFF, MOON_SUBTRACT, NEEDS_DEALT, PASSING, Floats,
 from ..core.scoring import relative_reward, taken_by_side
 from ..rules.options import MAX_SEATS
 from . import kernel
-from .columns_v1 import AT, CARD, FEATURE_NAMES, SUIT
+from .columns_v1 import AT, CARD, FEATURE_NAMES, SUIT, SUIT_WIDTH
 from .holders import guess_holders
 
 ENCODING_VERSION = 1
 
 TABLE_WIDTH, CARD_WIDTH = len(FEATURE_NAMES["table"]), len(FEATURE_NAMES["cards"])
 SCORES_AT = AT.scores_shown
-_SUIT_WIDTH, _OWN_SLOT = len(SUIT), 3
+_OWN_SLOT = 3
 # A second stage must learn these inputs from nothing, at a learning rate that suits the others.
 _SCORE_GAIN = 3.0
 
@@ -86,7 +86,7 @@ def write_view(
 @kernel
 def _write_table(view: Row, chances: Floats, table: Floats) -> None:
     for suit in range(4):
-        _write_suit(view, suit, chances, table, suit * _SUIT_WIDTH)
+        _write_suit(view, suit, chances, table, suit * SUIT_WIDTH)
     _write_seats(view, chances, table)
     _write_situation(view, table)
 
@@ -241,7 +241,7 @@ def _write_situation(view: Row, row: Floats) -> None:
     if moon in (ANYBODY, side):
         losers = 0.0
         for suit in range(4):
-            losers += 2 * row[suit * _SUIT_WIDTH + SUIT.losers]
+            losers += 2 * row[suit * SUIT_WIDTH + SUIT.losers]
         row[AT.moon_hope] = 2 / (1 + losers)
     if board.pass_offset and not passing:
         # What a seat passes hints at its plan: low cards suggest a moon.
@@ -301,7 +301,8 @@ def _write_scores(view: Row, row: Floats) -> None:
         if place:
             row[AT.left_behind + slot] += weight * np.tanh((score - mine) / spread)
             row[AT.left_near_best + slot] += weight * np.exp(-abs(score - best) / spread)
-    row[SCORES_AT:TABLE_WIDTH] *= _SCORE_GAIN
+    for column in range(SCORES_AT, TABLE_WIDTH):  # A slice would take seconds to compile.
+        row[column] = row[column] * _SCORE_GAIN
 
 
 @kernel
@@ -314,7 +315,7 @@ def _write_card(view: Row, card: int, chances: Floats, table: Floats, row: Float
     on_top = playing and (board.trick_size == 0 or (follows and card > board.best_card))
 
     for column in range(CARD.club):
-        row[column] = table[suit * _SUIT_WIDTH + column]
+        row[column] = table[suit * SUIT_WIDTH + column]
     row[CARD.club + suit] = 1
     row[CARD.rank] = card % 13 / 6 - 1
     row[CARD.points] = _cost(rules, rules.points[card])

@@ -1,12 +1,12 @@
 """The `v0` observation: its layout by name, its bounds, and the kernel that writes it."""
 
-from collections import namedtuple
 from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..core.bits import count, lowest, seat_after
+from ..core.jit import constants
 from ..core.knowledge import cards_out, see
 from ..core.layout import NEEDS_DEALT, PASSING, PLAYING, VIEW, Floats, Row, Rows
 from ..core.stepping import write_mask
@@ -67,9 +67,7 @@ OBSERVATION_LAYOUT = {name: slice(_STARTS[i], _STARTS[i + 1]) for i, name in enu
 OBSERVATION_LOW = np.repeat(np.array(_LOWS, np.float32), _SIZES)
 OBSERVATION_HIGH = np.repeat(np.array(_HIGHS, np.float32), _SIZES)
 
-# Kernels cannot read a dict, but fold a named tuple's fields into constants.
-_Starts = namedtuple("_Starts", _NAMES)  # type: ignore[misc]
-_AT: Row = _Starts(*_STARTS[:-1])
+_AT = constants(**{name: block.start for name, block in OBSERVATION_LAYOUT.items()})
 
 
 @kernel

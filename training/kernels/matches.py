@@ -4,6 +4,7 @@ import numpy as np
 
 from hearts_env.core.bits import seat_after
 from hearts_env.core.chance import draw, draw_below
+from hearts_env.core.jit import copy_row
 from hearts_env.core.layout import GAME_OVER, HAND_OVER, TABLE, VIEW, Floats, Ints, Row, Rows
 from hearts_env.core.policies import finish_hand
 from hearts_env.core.scoring import add_to_match, win_share
@@ -40,7 +41,7 @@ def set_midmatch_scores(tables: Rows, which: Ints, results: Ints) -> None:
     match = scratch[0].board
     for index in which:
         table, key = tables[index], draw(tables[index].agent_key, -100)
-        scratch[0].board = table.board
+        copy_row(scratch[0].board, table.board)
         match.one_hand = False
         _add_drawn_hand(table.rules, match, results, key)
         while match.phase != GAME_OVER:
@@ -61,18 +62,18 @@ def win_chance_changes(tables: Rows, which: Ints, results: Ints, simulations: in
     for i in range(len(which)):
         table = tables[which[i]]
         rules = table.rules
-        scratch[0].board = table.board
+        copy_row(scratch[0].board, table.board)
         before.one_hand, before.phase = False, HAND_OVER
         for seat in range(rules.players):
             before.scores[seat] -= before.last_points[seat]
-        scratch[1].board = before
+        copy_row(scratch[1].board, before)
         add_to_match(rules, after)
         after.hand_number += 1
         for simulation in range(simulations):
             # Both sides of the difference get the same later hands, which cancels much noise.
             key = draw(table.agent_key, -101 - simulation)
             for sign in (-1, 1):
-                scratch[2].board = after if sign == 1 else before
+                copy_row(scratch[2].board, after if sign == 1 else before)
                 while match.phase != GAME_OVER:
                     _add_drawn_hand(rules, match, results, key)
                 for seat in range(rules.players):
