@@ -33,12 +33,18 @@ def draw_below(key: int, counter: int, limit: int) -> int:
 
 
 @kernel
+def draw_fraction(key: int, counter: int) -> float:
+    """Uniform from 0 up to 1. Its product with a whole number under 2**12 is exact."""
+    return (draw(key, counter) & (1 << 41) - 1) * 2.0**-41
+
+
+@kernel
 def draw_card(key: int, counter: int, cards: int) -> int:
     return nth_card(cards, draw_below(key, counter, count(cards)))
 
 
 @kernel
-def draw_cards(key: int, cards: int, wanted: int) -> int:
+def draw_subset(key: int, cards: int, wanted: int) -> int:
     """A uniform subset of `cards`."""
     chosen = 0
     for counter in range(wanted):

@@ -14,6 +14,7 @@ Row: TypeAlias = Any
 Rows: TypeAlias = NDArray[Any]
 Ints: TypeAlias = NDArray[np.int64]
 Floats: TypeAlias = NDArray[np.float32]
+Doubles: TypeAlias = NDArray[np.float64]
 
 PASSING, PLAYING, HAND_OVER, GAME_OVER = range(4)
 CALLER = -1  # In a seating of agents: a seat that is left to the caller.

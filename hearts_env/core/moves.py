@@ -22,9 +22,7 @@ def legal_cards(rules: Row, board: Row, hand: int) -> int:
     if board.trick_size:
         cards = _prefer(hand, suit_cards(suit_of(board.best_card)))
     elif rules.must_break_hearts and not board.hearts_broken:
-        # The first leader has a club too, even when sampling asks about only a part of its hand.
-        only_queen = board.play_count > 0 and hand & ~ALL_HEARTS == QUEEN
-        if not (rules.lead_hearts_over_queen and only_queen):
+        if not (rules.lead_hearts_over_queen and hand & ~ALL_HEARTS == QUEEN):
             cards = _prefer(hand, ~ALL_HEARTS)
     if board.play_count >= rules.players:
         return cards

@@ -5,12 +5,13 @@ import numpy as np
 from .bits import count, lowest
 from .chance import draw, draw_card
 from .heuristic import heuristic_card
-from .jit import kernel
+from .jit import copy_row, kernel
 from .knowledge import distinct_cards, see
 from .layout import HAND_OVER, TABLE, VIEW, Ints, Row, Rows
 from .moves import make_move
-from .sampling import possible_cards, sample_table
+from .sampling import rebuild
 from .scoring import relative_reward
+from .sharing import share_out
 
 # In moons. Play-outs are noisy, so the heuristic's card stands unless another is clearly better.
 _HEURISTIC_HEAD_START = 0.5
@@ -57,15 +58,18 @@ def _search_card(view: Row, seed: int, effort: int) -> int:
     favourite = heuristic_card(view)
     candidates |= 1 << favourite
     tables, scratch = np.zeros(2, TABLE), np.zeros(1, VIEW)
-    possible, totals = possible_cards(view), np.zeros(52)
+    keys, totals = np.empty(effort, np.int64), np.zeros(52)
+    for sample in range(effort):
+        keys[sample] = draw(seed, sample)
+    held = share_out(view, np.empty((0, 52)), keys)
     totals[favourite] = _HEURISTIC_HEAD_START
     for sample in range(effort):
-        sample_table(view, possible, draw(seed, sample), tables[0])
+        rebuild(view, held[sample], keys[sample], tables[0])
         cards = candidates
         while cards:
             card = lowest(cards)
             cards &= cards - 1
-            tables[1] = tables[0]
+            copy_row(tables[1], tables[0])
             make_move(tables[1], card)
             finish_hand(tables[1], scratch[0])
             totals[card] += relative_reward(view.rules, tables[1].board.last_points, view.seat)

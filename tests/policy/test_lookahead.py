@@ -34,7 +34,7 @@ def test_beliefs_fit_the_rules_and_never_rule_out_the_truth(name, steps):
         hands = hands[: rules.players]
         assert (beliefs[hands == 1] > 0).all() and beliefs.sum(axis=0).max() < 1.0001
         sizes = hands.sum(axis=1) if view.plays else [rules.hand_size] * rules.players
-        assert beliefs.sum(axis=1) == pytest.approx(sizes, abs=0.05)
+        assert beliefs.sum(axis=1) == pytest.approx(sizes, abs=1e-4)
         assert (beliefs[1:, hands[0] == 1] == 0).all()
 
 
@@ -46,7 +46,7 @@ def test_deals_are_drawn_as_the_guess_has_them():
     seats = (rows["seat"][0] + np.arange(1, 4)) % 4
     drawn = masks_of(tables[0]["hands"][:, seats].ravel()).reshape(3000, 3, 52).mean(axis=0)
     wanted, unguessed = (holder_chances(rows, logits)[0, 1:4] for logits in (guess, 0 * guess))
-    assert abs(drawn - wanted).max() < 0.1 < 0.3 < abs(drawn - unguessed).max()
+    assert abs(drawn - wanted).max() < 0.035 < 0.3 < abs(drawn - unguessed).max()
 
 
 @pytest.mark.parametrize("steps", [0, 20, 75])

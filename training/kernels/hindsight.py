@@ -14,7 +14,7 @@ from .decisions import candidates_of
 
 
 @kernel
-def rewind(tables: Rows, tricks: int) -> None:
+def take_back(tables: Rows, tricks: int) -> None:
     """Take back as many plays as make so many tricks, but no passes."""
     for table in tables:
         if table.board.phase == PASSING:

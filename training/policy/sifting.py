@@ -7,7 +7,7 @@ from hearts_env.core.layout import TABLE, VIEW, Ints, Rows
 
 from ..kernels.beliefs import draw_deals
 from ..kernels.decisions import card_chances
-from ..kernels.hindsight import next_plays, rewind
+from ..kernels.hindsight import next_plays, take_back
 from ..networks.base import Predictor
 
 # Strict inference would collapse against strangers. So any play may have been a random one, the
@@ -32,7 +32,7 @@ def log_likelihoods(network: Predictor, tables: Rows, viewers: Ints) -> NDArray[
     """How likely the network, in all seats but the viewer's, was to make the latest plays."""
     fits, views = np.zeros(len(tables)), np.empty(len(tables), VIEW)
     replays = tables.take(np.arange(len(tables)))
-    rewind(replays, _TRICKS)
+    take_back(replays, _TRICKS)
     while (found := next_plays(replays, tables, viewers, network.alike, views, fits)).size:
         which, choices, cards, legal = found
         seen = views[: len(which)]
