@@ -43,11 +43,11 @@ class Options:
     play_off_ties: bool = False
     teams: bool = False
     worth: dict = field(default_factory=dict)
+    deck: list = field(default_factory=DECK.copy)
 
     @property
-    def deck(self):
-        removed = REMOVED[self.players] if self.extras == "remove" else []
-        return [card for card in DECK if card not in removed]
+    def hand_size(self):
+        return len(self.deck) // self.players
 
     @property
     def penalty_cards(self):
@@ -62,7 +62,8 @@ class Options:
         return sum(self.worth[card] for card in cards)
 
 
-def options(variant="hearts", players=4, card_points=None, **changes):
+def options(variant="hearts", players=None, card_points=None, deck=None, **changes):
+    players = players or (3 if variant == "tiny" else 4)
     rules = Options(players=players, pass_cycle=CYCLES.get(players))
     rules.worth = {card: 1 if suit(card) == "H" else 0 for card in DECK}
     rules.worth["QS"] = 13
@@ -82,16 +83,34 @@ def options(variant="hearts", players=4, card_points=None, **changes):
         rules.worth["JD"] = -10
     elif variant == "partnership":
         sizes, rules.teams = [4, 6], True
+    elif variant in ("tiny", "mini"):
+        sizes, ranks, queen = ([3], "QKA", 3) if variant == "tiny" else ([3, 4], "JQKA", 4)
+        rules.deck, rules.worth["QS"] = [rank + suit for suit in "CHS" for rank in ranks], queen
+        rules.pass_count, rules.opening_lead, rules.moon = 0, "any", "off"
+        rules.first_trick_safe = rules.must_break_hearts = False
+        rules.target, rules.rounds = None, players
 
     if "target" in changes or "rounds" in changes:
         rules.target = rules.rounds = None
     for name, value in changes.items():
         assert hasattr(rules, name)
         setattr(rules, name, value)
-    rules.worth.update(card_points or {})
-
     if players not in sizes or (rules.teams and players not in (4, 6)):
         raise RefusedError("table size")
+    if deck is not None:
+        rules.deck = sorted(deck.split(), key=DECK.index)
+    if rules.deck == DECK and rules.extras == "remove":
+        rules.deck = [card for card in DECK if card not in REMOVED[players]]
+    rules.worth.update({card: 0 for card in DECK if card not in rules.deck})
+    rules.worth.update(card_points or {})
+
+    left_over = len(rules.deck) - players * rules.hand_size
+    if not rules.hand_size or (left_over and rules.extras == "remove"):
+        raise RefusedError("a deck that cannot be dealt")
+    if len([card for card in rules.deck if suit(card) == "C"]) <= left_over:
+        raise RefusedError("a deal might have no club")
+    if "QS" not in rules.deck and (rules.queen_breaks_hearts or rules.lead_hearts_over_queen):
+        raise RefusedError("a rule about a missing queen")
     if not rules.penalty_cards:
         raise RefusedError("no penalty card")
     if any(rules.worth[card] != 0 for card in DECK if card not in rules.deck):
@@ -100,7 +119,7 @@ def options(variant="hearts", players=4, card_points=None, **changes):
         raise RefusedError("a target out of reach")
     if rules.target is not None and rules.rounds is not None:
         raise RefusedError("target and rounds")
-    if rules.pass_count > 52 // players:
+    if rules.pass_count > rules.hand_size:
         raise RefusedError("a pass larger than a hand")
     if any(offset not in range(players) for offset in rules.pass_cycle):
         raise RefusedError("an offset that is no seat")
@@ -112,7 +131,7 @@ def options(variant="hearts", players=4, card_points=None, **changes):
 class Hand:
     def __init__(self, rules, deal, pass_offset):
         cards = [card for held in deal for card in held]
-        assert [len(held) for held in deal] == [52 // rules.players] * rules.players
+        assert [len(held) for held in deal] == [rules.hand_size] * rules.players
         assert len(set(cards)) == len(cards) and set(cards) <= set(rules.deck)
         assert pass_offset in rules.pass_cycle
         self.rules, self.pass_offset = rules, pass_offset

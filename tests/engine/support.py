@@ -34,7 +34,18 @@ ODD_GAMES = [
     {"opening_lead": "any_club", "card_points": {"2C": 3, "9C": 1, "KC": 5, "2H": 0, "AH": -4}},
     {"players": 6, "opening_lead": "any", "card_points": {"2C": 1, "AD": 2, "3H": 0, "QS": 0}},
 ]
-EVERY_GAME = PRESET_GAMES + ODD_GAMES
+EVERY_GAME = PRESET_GAMES + ODD_GAMES  # Of the full deck. Pinned values depend on this list.
+SMALL_PRESETS = [
+    {"variant": "tiny", "players": 3},
+    {"variant": "mini", "players": 3},
+    {"variant": "mini", "players": 4},
+]
+SMALL_GAMES = [
+    *SMALL_PRESETS,
+    {"deck": "2C 9C AC 5D TD KD 2H 8H AH 3S QS KS", "pass_count": 1},
+    {"deck": "4C 7C JC AC 3D 3H 6H 9H QH KH", "players": 3, "extras": "aside"},
+    {"deck": "5C 6C 2H 3H JD QS", "variant": "partnership", "players": 6, "pass_count": 1},
+]
 
 
 def label(options):
@@ -51,13 +62,27 @@ def seeded(examples):
     )
 
 
+def random_deck(rng, size):
+    """Rich in clubs and penalty cards, on which the rules turn."""
+    cards = sorted(DECK, key=lambda card: rng.random() / {"C": 2, "H": 2}.get(suit(card), 1))
+    if rng.random() < 0.8:
+        cards.sort(key=lambda card: card != "QS")
+    return cards[:size]
+
+
 @st.composite
-def rule_options(draw):
-    """Keywords for `Rules`. Some combinations are meant to be refused."""
-    options = dict(draw(st.sampled_from(PRESET_GAMES)))
-    players, worth = options["players"], st.integers(-12, 12)
+def rule_options(draw, most_cards=None):
+    """Keywords for `Rules`, with a deck if `most_cards` is given. Some are meant to be refused."""
+    options = dict(draw(st.sampled_from(PRESET_GAMES + (SMALL_PRESETS if most_cards else []))))
+    players, worth, deck = options["players"], st.integers(-12, 12), DECK
+    if most_cards:
+        rng = rng_for(draw(st.integers(0, 2**32)))
+        size = rng.randint(players, most_cards)
+        deck = random_deck(rng, size - size % players * rng.randrange(2))
+        options |= {"deck": " ".join(deck), "pass_count": rng.randrange(2)}
+        options |= {"extras": "aside"} if len(deck) % players else {}
     whole_suit = st.builds(
-        lambda letter, points: {card: points for card in DECK if suit(card) == letter},
+        lambda letter, points: {card: points for card in deck if suit(card) == letter},
         st.sampled_from("CDHS"),
         st.integers(-1, 2),
     )
@@ -71,10 +96,10 @@ def rule_options(draw):
     ]
     choices = {flag: st.booleans() for flag in flags} | {
         "extras": st.sampled_from(["remove", "aside"]),
-        "pass_count": st.integers(0, 52 // players),
+        "pass_count": st.integers(0, len(deck) // players),
         "pass_cycle": st.lists(st.integers(0, players - 1), min_size=1, max_size=5),
         "opening_lead": st.sampled_from(["lowest_club", "any_club", "any"]),
-        "card_points": st.dictionaries(st.sampled_from(DECK), worth, max_size=6) | whole_suit,
+        "card_points": st.dictionaries(st.sampled_from(deck), worth, max_size=6) | whole_suit,
         "no_trick_bonus": worth,
         "moon": st.sampled_from(["add", "subtract", "off"]),
         "moon_needs": st.sampled_from(["all", "dealt"]),
@@ -101,7 +126,7 @@ def as_text(deal):
 
 def make_deal(rules, rng, shape="shuffled"):
     """A deal for the reference's `rules`: shuffled, or seat 0 is "strong" or has "penalties"."""
-    cards, size = list(rules.deck), 52 // rules.players
+    cards, size = list(rules.deck), rules.hand_size
     rng.shuffle(cards)
     cards = cards[: size * rules.players]
     if shape == "strong":
@@ -144,7 +169,7 @@ class Position:
         position = cls(options, make_deal(rules, rng, shape), rng.choice(rules.pass_cycle), [])
         hand = position.in_reference()
         passes = rules.pass_count if hand.passing else 0
-        total = rules.players * (52 // rules.players + passes)
+        total = rules.players * (rules.hand_size + passes)
         for _ in range(rng.randrange(total) if plays_left is None else total - plays_left):
             position.moves.append(rng.choice(sorted(hand.legal())))
             hand.play(position.moves[-1])

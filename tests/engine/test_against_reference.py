@@ -16,6 +16,7 @@ from .reference import DECK, rank, suit
 from .support import (
     NUMBER,
     PRESET_GAMES,
+    SMALL_GAMES,
     as_text,
     assert_view_matches,
     label,
@@ -198,10 +199,38 @@ def test_any_rules_agree_with_the_reference_and_rare_cases_are_reached(steer, fi
     assert [case for case in to_reach if not seen[case]] == []
 
 
-@pytest.mark.parametrize("options", PRESET_GAMES, ids=label)
+def test_any_deck_agrees_with_the_reference():
+    seen = Counter()
+
+    @seeded(150)
+    @given(rule_options(most_cards=14) | rule_options(most_cards=51), st.sampled_from(REWARDS))
+    def check(options, reward):
+        try:
+            rules = reference.options(**options)
+        except reference.RefusedError:
+            with pytest.raises(RulesError):
+                Rules(**options)
+            seen["rules refused"] += 1
+            return
+        start, rng = {"pass_offset": rules.pass_cycle[0]}, rng_for(options)
+        play_in_step(options, start, "match", reward, rng, seen, most_hands=2)
+        seen["played"] += 1
+
+    check()
+    assert seen["played"] > 75
+    to_reach = [
+        "rules refused",
+        "moon, add",
+        "forced first-trick penalty",
+        "leader with only hearts",
+    ]
+    assert [case for case in to_reach if not seen[case]] == []
+
+
+@pytest.mark.parametrize("options", PRESET_GAMES + SMALL_GAMES, ids=label)
 def test_a_whole_match_of_every_preset_agrees(options):
     start = {"pass_offset": reference.options(**options).pass_cycle[0]}
-    reward = REWARDS[PRESET_GAMES.index(options) % 3]
+    reward = REWARDS[(PRESET_GAMES + SMALL_GAMES).index(options) % 3]
     match = play_in_step(options, start, "match", reward, rng_for(options), Counter())
     assert match.over and not match.truncated
 

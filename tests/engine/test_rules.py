@@ -9,16 +9,26 @@ from hearts_env import Batch, Game, InputError, Rules, RulesError
 
 from . import reference
 from .reference import DECK
-from .support import PRESET_GAMES, label, names, play_randomly, rng_for, rule_options, seeded
+from .support import (
+    PRESET_GAMES,
+    SMALL_PRESETS,
+    label,
+    names,
+    play_randomly,
+    rng_for,
+    rule_options,
+    seeded,
+)
 
 HEARTS = [card for card in DECK if card[1] == "H"]
 DEAL = [" ".join(DECK[seat::4]) for seat in range(4)]
 
 
-@pytest.mark.parametrize("options", PRESET_GAMES, ids=label)
+@pytest.mark.parametrize("options", PRESET_GAMES + SMALL_PRESETS, ids=label)
 def test_presets_have_the_references_values(options):
     rules, expected = Rules(**options), vars(reference.options(**options))
     assert dict(zip(DECK, rules.points, strict=True)) == expected.pop("worth")
+    assert names(rules.deck) == expected.pop("deck")
     assert {name: rules.to_dict()[name] for name in expected} == expected
     assert set(DECK) - set(names(rules.removed)) == set(reference.options(**options).deck)
     assert rules.changes() == {}
@@ -66,6 +76,21 @@ def test_presets_have_the_references_values(options):
         ({"moon_needs": 1}, "moon_needs", "all, dealt"),
         ({"extras": "kitty"}, "extras", "remove, aside"),
         ({"opening_lead": "2C"}, "opening_lead", "lowest_club"),
+        ({"variant": "tiny", "players": 4}, "players", "by 3 players"),
+        ({"variant": "tiny", "deck": "2D 2H QS"}, "deck", "needs a club"),
+        ({"variant": "olsen", "deck": "2C 2D 2H 3H QS"}, "deck", "2 clubs, since 1 may lie aside"),
+        ({"deck": "2C 3C 2H 3H QS"}, "deck", "5 cards does not divide among 4"),
+        ({"deck": "2C 2H"}, "deck", "cannot give a card to each"),
+        ({"deck": ""}, "deck", "cannot give a card to each"),
+        ({"deck": "2C 2H QS q♠"}, "deck", "repeats QS"),
+        ({"deck": DECK * 10_000}, "deck", "repeats 2C"),
+        ({"deck": "2C 2H QS 1S"}, "deck", "'1S' is not a card"),
+        ({"deck": 32}, "deck", "must be cards"),
+        ({"deck": [0, 1, 2, 52]}, "deck", "0 to 51"),
+        ({"variant": "tiny", "deck": "2C 3D KS"}, "deck", "no penalty card"),
+        ({"deck": "♣2345 ♥2345"}, "pass_count", "hands of 2, pass_count .* 0 to 2, not 3"),
+        ({"variant": "tiny", "card_points": {"JD": -1}}, "card_points", "JD, which is not in"),
+        ({"deck": "♣234567 ♥234567", "queen_breaks_hearts": True}, "queen_breaks_hearts", "QS"),
         ({"first_trick_safe": "false"}, "first_trick_safe", "true or false"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -85,13 +110,22 @@ def test_names_ignore_case_and_none_means_the_preset():
     assert Rules(" Omnibus", 4.0, moon="OFF", target=None) == Rules("omnibus", moon=False)
 
 
+def test_a_deck_is_the_same_however_it_is_written():
+    tiny = Rules("tiny")
+    for deck in ("AS KS QS AH KH QH AC KC QC", "AKQ.AKQ..AKQ", names(tiny.deck), tiny.deck):
+        assert Rules("tiny", deck=deck) == tiny
+    assert Rules(players=3, deck=DECK) == Rules(players=3)
+    assert "deck" not in Rules(players=3).to_dict()
+    assert Rules(**Rules("tiny", deck=DECK).to_dict()).hand_size == 17
+
+
 def test_rules_cannot_be_changed():
     with pytest.raises(AttributeError):
         Rules().players = 9
 
 
 @seeded(100)
-@given(rule_options())
+@given(rule_options() | rule_options(most_cards=52))
 def test_rules_survive_every_way_of_writing_them_down(options):
     try:
         rules = Rules(**options)
@@ -118,6 +152,7 @@ def test_rules_survive_every_way_of_writing_them_down(options):
         (Rules(), {"deal": [DEAL[0].replace("2C", "1C"), *DEAL[1:]]}, "'1C' is not a card"),
         (Rules(), {"deal": [list(range(13))] * 4}, "one string"),
         (Rules(players=3), {"deal": [" ".join(DECK[s:51:3]) for s in range(3)]}, "2D, removed"),
+        (Rules("tiny"), {"deal": ["♣QKA", "♥QKA", "♠JKA"]}, "JS, not in the deck"),
         (Rules(pass_cycle=[1, 0]), {"pass_offset": 2}, "not in the pass cycle"),
         (Rules("olsen"), {"pass_offset": 1}, "not in the pass cycle"),
         (Rules(), {"pass_offset": 4}, "0 to 3"),

@@ -1,24 +1,29 @@
-"""`Game.sample` fits the view, ignores the true hidden cards, and can draw whatever could be."""
+"""`Game.sample` fits the view, ignores the true hidden cards, and draws exactly."""
 
 from collections import Counter
-from itertools import permutations
+from itertools import islice
 
+import numpy as np
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 from scipy.stats import chisquare
 
-from hearts_env import Game, Rules
+from hearts_env import Batch, Game, Rules, Views, load_agent
+from hearts_env.core.sharing import holding_chances, share_out
+from hearts_env.game.views import rows_of
 
 from . import reference
 from .reference import DECK
 from .support import (
     EVERY_GAME,
+    NUMBER,
     Position,
     assert_view_matches,
     label,
     names,
     play_randomly,
+    random_deck,
     rng_for,
     rule_options,
     seeded,
@@ -56,7 +61,11 @@ def test_samples_fit_the_view_and_ignore_the_true_cards(options):
 
 
 @seeded(250)
-@given(rule_options(), st.sampled_from(["shuffled", "penalties"]), st.integers(0, 2**32))
+@given(
+    rule_options() | rule_options(most_cards=30),
+    st.sampled_from(["shuffled", "penalties"]),
+    st.integers(0, 2**32),
+)
 def test_samples_fit_the_view_under_any_rules(options, shape, seed):
     try:
         reference.options(**options)
@@ -83,23 +92,105 @@ def test_every_holder_that_some_twin_shows_is_reached(options):
         assert not wanted
 
 
-@every_game
-def test_late_in_a_hand_the_samples_are_exactly_the_possible_layouts(options):
-    rng = rng_for("late", options)
-    position = Position.at_random(options, rng, plays_left=3 if options.get("players") == 6 else 5)
-    hand = position.in_reference()
-    seat, where = hand.turn, holders(hand, hand.turn)
-    layouts = sorted(set(permutations(where.values())), key=str)
-    possible = {
-        layout
-        for layout in layouts
+def arrangements(places):
+    """Every distinct order of `places`."""
+    if not places:
+        yield ()
+    for first in dict.fromkeys(places):
+        rest = list(places)
+        rest.remove(first)
+        yield from ((first, *others) for others in arrangements(rest))
+
+
+def assert_exact(position, seat, rng):
+    """Against every layout of the hidden cards that the reference accepts. Returns how many."""
+    hand, view = position.in_reference(), position.in_engine().view(seat)
+    where, players = holders(hand, seat), view.rules.players
+    layouts = [
+        [seat if holder == ASIDE else holder for holder in layout]
+        for layout in arrangements(list(where.values()))
         if rearranged(position, hand, seat, dict(zip(where, layout, strict=True)), rng)
-    }
-    view, drawn = position.in_engine().view(seat), set()
-    for seed in range(40 * len(possible)):
-        sample = sampled_holders(view, seed)
-        drawn.add(tuple(sample[card] for card in where))
-    assert drawn == possible
+    ]
+    layouts, cards = np.array(layouts, int), np.array([NUMBER[card] for card in where], int)
+    held = np.stack([((layouts == holder) << cards).sum(axis=1) for holder in range(players)], 1)
+    number_of = {tuple(deal): number for number, deal in enumerate(held.tolist())}
+    row, guess = rows_of(Views.of(view))[0], np.random.default_rng(0).uniform(0.5, 2, (players, 52))
+
+    for weights, given_as in ((guess, guess), (np.ones_like(guess), guess[:0])):
+        chances = weights[layouts, cards].prod(axis=1)
+        chances /= chances.sum()
+        wanted = np.zeros((players, 52))
+        np.add.at(wanted, (layouts, cards), chances[:, None])
+        assert np.allclose(holding_chances(row, weights), wanted, rtol=0, atol=1e-12)
+        keys = np.arange(2000 + int(10 / chances.min())) + rng.randrange(2**60)
+        drawn = [number_of[tuple(deal)] for deal in share_out(row, given_as, keys).tolist()]
+        counts = np.bincount(drawn, minlength=len(layouts))
+        assert len(layouts) == 1 or chisquare(counts, chances * len(keys)).pvalue > 1e-6
+    return len(layouts)
+
+
+@every_game
+def test_late_in_a_hand_each_layout_has_exactly_its_chance(options):
+    rng = rng_for("late", options)
+    position = Position.at_random(options, rng, plays_left=3 if options.get("players") == 6 else 6)
+    assert_exact(position, position.in_reference().turn, rng)
+
+
+def test_at_any_point_under_any_rules_each_layout_has_exactly_its_chance():
+    rng, seen = rng_for("exact"), Counter()
+    for _ in range(400):
+        players = rng.choice([3, 3, 4])
+        deck = random_deck(rng, rng.randint(7, 10))
+        options = {"players": players, "deck": " ".join(deck), "extras": "aside", "rounds": 1}
+        options |= {"pass_count": rng.randrange(2), "card_points": {rng.choice(deck): 1}}
+        options["opening_lead"] = rng.choice(["lowest_club", "any_club", "any"])
+        for flag in ("first_trick_safe", "must_break_hearts", "lead_hearts_over_queen"):
+            options[flag] = rng.random() < 0.6
+        at_the_first_lead = len(deck) // players * players - rng.randrange(2)
+        try:
+            position = Position.at_random(options, rng, rng.choice([None, None, at_the_first_lead]))
+        except reference.RefusedError:
+            continue
+        hand, seat = position.in_reference(), rng.randrange(players)
+        where = holders(hand, seat)
+        orders = len(list(islice(arrangements(list(where.values())), 201)))
+        if orders <= 200 and 1 < assert_exact(position, seat, rng) < orders:
+            seen["a pass"] += hand.pass_offset != 0
+            seen["a safe first trick"] += hand.rules.first_trick_safe and len(hand.plays) > 1
+            seen["a hidden first club"] += ASIDE in where.values() and hand.lowest_club in where
+    assert len(seen) == 3 and min(seen.values()) >= 10, seen
+
+
+@pytest.mark.parametrize(
+    ("options", "deal", "moves", "layouts"),
+    [
+        # Seat 0 led an unbroken heart, so it has no spade, or none but the queen.
+        ({}, ["AC 2H 3H", "2C 4H 2S", "3C 3S QS"], "2C 3C AC 2H", 1),
+        ({"lead_hearts_over_queen": True}, ["AC 2H 3H", "2C 4H 2S", "3C 3S QS"], "2C 3C AC 2H", 2),
+        # Seat 0 threw a heart on the first trick, so it has only penalty cards.
+        ({}, ["2H 3H 4H", "2C 4C 2S", "3C 3S QS"], "2C 3C 2H", 3),
+        # 5C may be led if it is the lowest club dealt, or if the leader has no safe club.
+        (
+            {"extras": "aside", "opening_lead": "any_club", "card_points": {"2C": 1, "5C": 1}},
+            ["5C 9C", "2H 3H", "2S QS", "2C"],
+            "5C",
+            6,
+        ),
+    ],
+)
+def test_what_a_play_reveals_beyond_a_void(options, deal, moves, layouts):
+    options = {"players": 3, "pass_count": 0, "deck": " ".join(deal)} | options
+    position = Position(options, [hand.split() for hand in deal[:3]], 0, moves.split())
+    assert assert_exact(position, 1, rng_for(moves)) == layouts
+
+
+def test_the_sixty_deals_that_fit_a_late_position_are_drawn_equally_often():
+    game, agent = Game("hearts", seed=25, pass_offset=0), load_agent("heuristic")
+    for _ in range(40):
+        game.play(agent.act(game.view()))
+    hands = Batch.sample(game.view(), 12_000, seed=0).hands()
+    counts = list(Counter(deal.tobytes() for deal in hands).values())
+    assert len(counts) == 60 and chisquare(counts).pvalue > 1e-4
 
 
 def test_a_penalty_card_as_the_first_lead_does_not_hide_the_leaders_worthless_hearts():

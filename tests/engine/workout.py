@@ -6,17 +6,18 @@ import pkgutil
 import numpy as np
 from numba.core.dispatcher import Dispatcher
 
-from hearts_env import Batch, Game, Rules, core, load_agent
+from hearts_env import Batch, Game, Rules, Views, core, load_agent
 from hearts_env.agents.lineup import Lineup
 from hearts_env.agents.names import resolve
-from hearts_env.core import stepping
+from hearts_env.core import sharing, stepping
 from hearts_env.encoding import observation
+from hearts_env.game.views import rows_of
 
 from .reference import DECK
-from .support import EVERY_GAME
+from .support import EVERY_GAME, SMALL_GAMES
 
 RULES = [
-    *(Rules(**options, rounds=2) for options in EVERY_GAME),
+    *(Rules(**options, rounds=2) for options in EVERY_GAME + SMALL_GAMES),
     Rules(players=3, pass_count=17, pass_cycle=[2] * 12, target=20, play_off_ties=True),
     Rules("partnership", 6, pass_cycle=[5], card_points={"AS": 9}, no_trick_bonus=-5, rounds=2),
     Rules(card_points=dict.fromkeys(DECK, 1000), moon="subtract", rounds=2),
@@ -49,6 +50,8 @@ def look_at_every_position():
         while True:
             seat = len(game.legal) % rules.players
             assert Game.sample(game.view(seat), 0).view(seat) == game.view(seat)
+            row = rows_of(Views.of(game.view(seat)))[0]
+            assert sharing.holding_chances(row, np.ones((6, 52))).sum(axis=0).max() < 1.001
             out, mask = np.zeros(observation.OBSERVATION_SIZE, np.float32), np.zeros(52, np.int8)
             observation.observe_seat(game._tables, 0, seat, out, mask)
             if game.over:
