@@ -78,7 +78,7 @@ def files_of_imported_names(module):
             is_ours = source.__name__.startswith(("hearts_env", "training"))
             for name in node.names if is_ours else ():
                 value = getattr(source, name.name)
-                home = getattr(value, "py_func", value if inspect.ismodule(value) else source)
+                home = getattr(value, "py_func", value if hasattr(value, "__file__") else source)
                 files[name.asname or name.name] = Path(inspect.getfile(home))
     return files
 
