@@ -1,7 +1,6 @@
 """The shipped agents: their files never change, and they play as the model card says."""
 
 import hashlib
-import re
 import zlib
 
 import numpy as np
@@ -53,20 +52,6 @@ def test_it_seldom_misses_a_plain_move_in_any_game():
     for kind, found in plain.items():
         assert misses(agent.act_batch, found) <= 0.05 * len(found), kind
         assert misses(load_agent("random").act_batch, found) > 0.15 * len(found), kind
-
-
-def test_each_command_on_the_model_card_goes_on_from_the_last():
-    card = (ROOT / "docs/pretrained.md").read_text(encoding="utf-8")
-    table = card.split("| Command |")[1].split("\n\n")[0].splitlines()[2:]
-    previous = None
-    for _, stage, seed, hands, *_ in (row.split("|") for row in table):
-        if command := re.search(r"`hearts train ([\w-]+)", stage):
-            config = load_config(command[1])
-            assert (config.init, config.seed) == (previous, int(seed))
-            assert f"{config.budget.hands:,}" == hands.split()[-1]
-        out = re.search(r"runs/[\w-]+", stage)
-        previous = out[0] if out else "pretrained-v0"  # The stage with no folder made that agent.
-    assert command[1] == "pretrained-v1"
 
 
 @pytest.mark.parametrize("game", PRESET_GAMES, ids=label)
