@@ -2,7 +2,7 @@
 
 pip install sb3-contrib
 python examples/maskable_ppo.py --out runs/sb3.zip
-hearts eval examples/maskable_ppo.py:agent,model=runs/sb3.zip --against random
+hearts eval examples/maskable_ppo.py:agent,model=runs/sb3.zip --against heuristic
 """
 
 import argparse

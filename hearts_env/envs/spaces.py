@@ -1,12 +1,15 @@
 """The spaces, which are the same for every game and seat."""
 
 import string
+from typing import Any, NoReturn
 
 import numpy as np
 from gymnasium.spaces import Box, Dict, Discrete, Text
+from gymnasium.vector.utils import create_shared_memory
 
 from ..encoding.columns_v1 import AT, FEATURE_NAMES
 from ..encoding.observation import OBSERVATION_HIGH, OBSERVATION_LOW, OBSERVATION_SIZE
+from ..errors import InputError
 from ..game.prompt import MAX_LENGTH
 from ..rules.options import MAX_CARD_POINTS, MAX_SEATS
 
@@ -21,13 +24,23 @@ class TypedText(str):
     dtype = np.dtype(str)
 
 
+class _Prompts(Text):
+    """A space of our own only so that it can stay out of shared memory."""
+
+
+@create_shared_memory.register(_Prompts)
+def _refuse_shared_memory(*args: Any, **kwargs: Any) -> NoReturn:
+    """Gymnasium would read the text from there once, and give that for every observation."""
+    raise InputError("with text, an asynchronous vector environment needs shared_memory=False")
+
+
 def card_space() -> Discrete:
     return Discrete(52)
 
 
 def observation_space(observation: str) -> Box | Dict | Text:
     if observation == "text":
-        return Text(MAX_LENGTH, charset=string.printable)
+        return _Prompts(MAX_LENGTH, charset=string.printable)
     if observation == "flat":
         return Box(OBSERVATION_LOW, OBSERVATION_HIGH, dtype=np.float32)
     limits = np.full(len(FEATURE_NAMES["table"]), _FEATURE_LIMIT, np.float32)

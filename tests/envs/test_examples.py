@@ -23,6 +23,7 @@ EXAMPLES = Path(__file__).parents[2] / "examples"
 def run(monkeypatch, script, *arguments):
     monkeypatch.setattr(sys, "argv", [script, *map(str, arguments)])
     monkeypatch.syspath_prepend(EXAMPLES)
+    monkeypatch.delitem(sys.modules, "card_scorer", raising=False)  # It may hold an old `evaluate`.
     runpy.run_path(str(EXAMPLES / script), run_name="__main__")
 
 
@@ -38,20 +39,20 @@ def test_maskable_ppo_trains_and_plays_by_name(monkeypatch, tmp_path):
     assert result.deals == 20
 
 
-def test_plain_pytorch_self_play_learns(monkeypatch, capsys):
-    run(monkeypatch, "torch_self_play.py", "--updates", 25)
-    assert lower_bound(capsys) > 0
-
-
 # Over `heuristic`, random play scores about -8.4. The full runs go on to beat it.
 @pytest.mark.parametrize(
     "command",
-    ["sb3_features.py --steps 20000", "sb3_self_play.py --steps 24000", "clone.py --hands 600"],
+    [
+        "sb3_features.py --steps 20000",
+        "sb3_self_play.py --steps 24000",
+        "clone.py --hands 600",
+        "torch_self_play.py --updates 15",
+    ],
 )
 def test_the_examples_on_features_learn(monkeypatch, capsys, command):
     monkeypatch.setattr(training, "evaluate", partial(evaluate, deals=200))
     run(monkeypatch, *command.split())
-    assert lower_bound(capsys) > -7.5
+    assert lower_bound(capsys) > (-4 if "torch" in command else -7.5)
 
 
 def test_the_roll_out_search_runs_and_drops_the_queen_on_the_ace(monkeypatch, capsys):

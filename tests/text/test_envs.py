@@ -36,6 +36,11 @@ def test_many_tables_take_replies_and_cards_as_single_ones_do(mode):
         assert prompts in native.observation_space
 
 
+def test_text_is_kept_out_of_shared_memory_where_gymnasium_would_freeze_it():
+    with pytest.raises(InputError, match="shared_memory=False"):
+        vector(1, vectorization_mode="async", **TEXT)
+
+
 def test_an_unusable_reply_is_an_illegal_move():
     env, turns = single(**TEXT), hearts_v0.env(on_illegal="penalize", **TEXT)
     env.reset(seed=0), turns.reset(seed=0)

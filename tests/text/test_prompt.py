@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from hearts_env import Game, InputError, Rules, SeatView, card_name, parse_card
+from hearts_env import Game, InputError, Rules, SeatView, card_name, load_agent, parse_card
 from hearts_env.envs.spaces import observation_space
 from hearts_env.rules.options import OPTIONS
 
@@ -31,6 +31,14 @@ def test_the_wording_of_version_1_is_frozen():
         assert SeatView.from_dict(sample["view"]).to_text(version=1) == sample["text"]
     with pytest.raises(InputError, match="only version 1"):
         Game().view().to_text(version=2)
+
+
+def test_the_manual_shows_a_real_prompt():
+    game, agent = Game(seed=7, episode="hand", pass_offset=1), load_agent("heuristic")
+    for _ in range(22):
+        game.play(agent.act(game.view()))
+    page = Path(__file__).parents[2] / "docs/language-models.md"
+    assert f"```text\n{game.view().to_text()}\n```" in page.read_text(encoding="utf-8")
 
 
 @every_game
