@@ -19,7 +19,7 @@ class Agent(Protocol):
 
     - `reset(seed)`, called before each game;
     - `stateless = True`, a promise that it remembers nothing between calls, so that one instance
-      may serve every seat and table;
+      may serve every seat and table. Any other agent plays in a process for each seat;
     - `act_batch(views, seeds) -> cards`, a fast path for a stateless agent. `seeds` holds a fresh
       number for each view, for agents that draw at random;
     - `close()`, called once when we are done with an instance that we made from its name or class.
@@ -66,21 +66,22 @@ class PolicyAgent:
     """An agent from a function `policy(observation, mask) -> action`.
 
     With `batched=True` the function gets a row for each of many decisions, and returns as many
-    actions. Set `stateless=False` if it remembers anything between calls. `observation` is as in
-    the environments: "flat" or "features".
+    actions; it is then taken to be `stateless`. Say that of an unbatched one too if it remembers
+    nothing between calls, and it will play in this process. `observation` is as in the
+    environments. `deterministic` promises that its card depends on nothing but the view.
     """
-
-    _encode: Callable[[Views], Any] = staticmethod(encoder("flat"))  # Older pickles lack it.
 
     def __init__(
         self,
         policy: Callable[[Any, Any], Any],
         *,
         batched: bool = False,
-        stateless: bool = True,
+        stateless: bool | None = None,
+        deterministic: bool = False,
         observation: str = "flat",
     ) -> None:
-        self.policy, self.batched, self.stateless = policy, batched, stateless
+        self.policy, self.batched, self.deterministic = policy, batched, deterministic
+        self.stateless = True if batched and stateless is None else stateless
         self._encode = encoder(observation)
 
     def act(self, view: SeatView) -> int:

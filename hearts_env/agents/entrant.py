@@ -1,23 +1,34 @@
-"""Calling an agent: the one place that turns whatever it does wrong into an `AgentError`."""
+"""An agent that is ready to play, and how whatever it does wrong becomes an `AgentError`."""
 
+import traceback
 import warnings
 import weakref
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ..cards import checked_card
+from ..core.layout import Ints
 from ..errors import AgentError
 from ..game.explain import why_illegal
+from ..game.tables import checked_cards
 from ..game.view import SeatView, row_of
+from ..game.views import Views
+
+
+class SharedMemoryError(AgentError):
+    """An agent's games would have been mixed up, since its instances share a memory."""
 
 
 class Lease:
     """Calls the `close` of an agent that we made, once: when told, when dropped, or at exit."""
 
     def __init__(self, agent: Any) -> None:
-        self._agent, self.end = agent, weakref.finalize(self, _close, agent)
+        self._agent, self.end = agent, weakref.finalize(self, close_agent, agent)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Lease, (self._agent,)
@@ -27,9 +38,9 @@ def lease_of(agent: Any) -> Lease | None:
     return Lease(agent) if hasattr(agent, "close") else None
 
 
-def _close(agent: Any) -> None:
+def close_agent(agent: Any) -> None:
     try:
-        agent.close()
+        getattr(agent, "close", int)()
     except (Exception, SystemExit) as error:  # Its games are over, and their results stand.
         warnings.warn(f"{type(agent).__name__} raised {error!r} in close", stacklevel=1)
 
@@ -37,11 +48,12 @@ def _close(agent: Any) -> None:
 @dataclass(frozen=True)
 class Entrant:
     name: str  # Resolved, as in "search-v0,effort=200".
-    agent: Any  # An instance, which serves every seat unless there is `make`.
-    make: Callable[[], Any] | None = None  # Makes a fresh instance for each seat of each game.
+    agent: Any  # A stateless one that serves every seat, or else a `RemoteAgent`.
     users_code: bool = False  # Its answers are checked, and its failures reported as its own.
     lease: Lease | None = None  # On `agent`, unless the user made it.
-    at_home: Callable[[], AbstractContextManager[None]] = nullcontext  # Surrounds calls to it.
+
+    def at_home(self) -> Any:  # Temporary
+        return nullcontext()
 
     @property
     def outside(self) -> bool:  # Temporary
@@ -55,44 +67,37 @@ class Entrant:
     def batched(self) -> bool:
         return self.stateless and hasattr(self.agent, "act_batch")
 
-    @property
-    def reply_counts(self) -> tuple[int, int]:
-        """How many moves it has been asked for, and how many of its answers were invalid."""
-        return getattr(self.agent, "asked_moves", 0), getattr(self.agent, "invalid_moves", 0)
-
     def close(self) -> None:
         if self.lease:
             self.lease.end()
 
 
-class Seat:
-    """An entrant in one seat of one game. With a seed, it is told that the game begins."""
+def reply_counts(agent: Any) -> tuple[int, int]:
+    """How many moves it has been asked for, and how many of its answers were invalid."""
+    return getattr(agent, "asked_moves", 0), getattr(agent, "invalid_moves", 0)
 
-    def __init__(self, entrant: Entrant, seed: int | None = None) -> None:
-        self.name, self._at_home = entrant.name, entrant.at_home
-        with blaming(self.name, "raised {} before the game"), self._at_home():
-            self.agent = entrant.make() if entrant.make else entrant.agent
-            self._lease = lease_of(self.agent) if entrant.make else None
-            if seed is not None and hasattr(self.agent, "reset"):
-                self.agent.reset(seed)
 
-    def act(self, view: SeatView) -> int:
-        """A legal card."""
-        try:
-            with self._at_home():
-                choice = self.agent.act(view)
-        except (Exception, SystemExit) as error:  # Entering `blaming` would slow each move.
-            raise _blame(self.name, "raised {}", error) from _root(error)
-        return legal_choice(self.name, view, choice)
+def cards_of(name: str, agent: Any, views: Views, seeds: Ints) -> Ints:
+    """A stateless agent's card for each view. An `AgentError` may have the `index` at fault."""
+    if not hasattr(agent, "act_batch"):
+        return np.array([card_of(name, agent, view, index) for index, view in enumerate(views)])
+    try:
+        with blaming(name, "raised {} in act_batch"):
+            return checked_cards(agent.act_batch(views, seeds), len(views), np.arange(len(views)))
+    except AgentError as error:
+        for index, view in enumerate(views if error.index is None else ()):
+            card_of(name, agent, view, index)
+        raise
 
-    def assess(self, view: SeatView) -> Any:
-        """What the agent's `assess` gives, or None if it has none."""
-        with blaming(self.name, "raised {} in assess"), self._at_home():
-            return self.agent.assess(view) if hasattr(self.agent, "assess") else None
 
-    def close(self) -> None:
-        if self._lease:
-            self._lease.end()
+def card_of(name: str, agent: Any, view: SeatView, index: int = 0) -> int:
+    """A legal card. A failure gets this `index`."""
+    try:
+        return legal_choice(name, view, agent.act(view))
+    except (Exception, SystemExit) as error:  # Entering `blaming` would slow each move.
+        blamed = _blame(name, "raised {}", error)
+        blamed.index = index
+        raise blamed from _root(error)
 
 
 def legal_choice(name: str, view: SeatView, choice: Any) -> int:
@@ -114,10 +119,20 @@ def blaming(name: str, wording: str = "raised {}") -> Iterator[None]:
         raise _blame(name, wording, error) from _root(error)
 
 
+def note_failing_lines(error: AgentError) -> None:
+    """Say where in the user's code it went wrong, if the error's cause still knows."""
+    root = Path(__file__).parents[2]
+    ours = str(root / "hearts_env"), str(root / "training"), "<frozen"
+    frames = traceback.extract_tb(error.__cause__.__traceback__) if error.__cause__ else []
+    if theirs := [frame for frame in frames if not frame.filename.startswith(ours)]:
+        error.add_note("It failed at:\n" + "".join(traceback.format_list(theirs[-5:])).rstrip())
+
+
 def _blame(name: str, wording: str, error: BaseException) -> AgentError:
     if not isinstance(error, AgentError):
         return AgentError(name, wording.format(repr(error)))
-    blamed = AgentError(name, error.reason)
+    kind = SharedMemoryError if isinstance(error, SharedMemoryError) else AgentError
+    blamed = kind(name, error.reason)
     blamed.index = error.index
     for note in getattr(error, "__notes__", ()):
         blamed.add_note(note)

@@ -5,7 +5,8 @@ import importlib.util
 import os
 import re
 import sys
-from importlib.machinery import ModuleSpec
+from contextlib import chdir, nullcontext
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.metadata import entry_points
 from pathlib import Path
 from types import ModuleType
@@ -13,7 +14,7 @@ from typing import Any
 from urllib.parse import unquote_to_bytes
 
 from ..errors import InputError, suggest
-from .folders import Folder, Loader, folder_at, folder_of_module
+from .neighbours import put_first, search_path, with_neighbours
 
 _REFERENCE = re.compile(r"(?P<module>[^\W\d][\w.]*|.+\.py):(?P<name>[^\W\d][\w.]*)")
 
@@ -24,47 +25,61 @@ def split_reference(text: str) -> tuple[str, str] | None:
     return (match["module"], match["name"]) if match else None
 
 
-def import_reference(text: str) -> Any:
-    """Import what `module:name` or `path/file.py:name` names. This runs the module's code."""
-    return import_with_folder(text)[0]
+def import_reference(text: str, alone: bool = False) -> Any:
+    """Import what `module:name` or `path/file.py:name` names. This runs the module's code.
 
-
-def import_with_folder(text: str) -> tuple[Any, Folder]:
+    Code that is `alone` in its process may change the working folder, and import at any time.
+    """
     parts = split_reference(text)
     if parts is None:
         raise InputError(f"{text!r} is not of the form module:name or path/file.py:name")
     source, name = parts
-    importlib.invalidate_caches()
-    found, folder = _import_file(source) if source.endswith(".py") else _import_module(source)
+    found = import_source(source, alone)
     for attribute in name.split("."):
         if not hasattr(found, attribute):
             public = [word for word in dir(found) if not word.startswith("_")]
             raise InputError(f"{source} has no {name!r}: {suggest(attribute, public)}")
         found = getattr(found, attribute)
-    return found, folder
+    return found
 
 
-def _import_module(name: str) -> tuple[Any, Folder]:
-    folder = folder_of_module(name)
+def import_source(source: str, alone: bool = False) -> ModuleType:
+    """The module of this name, or of this `.py` file."""
+    importlib.invalidate_caches()
+    if source.endswith(".py"):
+        if not (path := Path(source).expanduser()).is_file():
+            raise InputError(f"{path} does not exist")
+        whole = os.fsencode(path.resolve().as_posix())
+        word = re.sub(rb"[^A-Za-z0-9]", lambda match: b"_%02X" % match[0][0], whole).decode()
+        name, folder = f"{__name__}.{word}", path.resolve().parent
+    else:
+        name, folder = source, _home_of(source)
+    if alone:
+        put_first(folder)
     try:
-        with folder.loading():
-            return importlib.import_module(name), folder
+        with nullcontext() if alone else chdir(os.curdir), with_neighbours(folder):
+            return importlib.import_module(name)
     except ModuleNotFoundError as error:
         if error.name and f"{name}.".startswith(f"{error.name}."):
             raise InputError(f"no module {name!r} in the working folder or on the path") from None
         raise
 
 
-def _import_file(source: str) -> tuple[Any, Folder]:
-    path = Path(source).expanduser()
-    if not path.is_file():
-        raise InputError(f"{path} does not exist")
-    whole = os.fsencode(path.resolve().as_posix())
-    word = re.sub(rb"[^A-Za-z0-9]", lambda match: b"_%02X" % match[0][0], whole).decode()
-    return importlib.import_module(f"{__name__}.{word}"), folder_at(str(path.resolve().parent))
+def module_file(name: str) -> Path | None:
+    """The file of the module that `name:...` would import. This runs no code."""
+    stem = _home_of(name).joinpath(*name.split("."))
+    return next(filter(Path.is_file, (stem / "__init__.py", stem.with_suffix(".py"))), None)
 
 
-class _FileLoader(Loader):
+def _home_of(module: str) -> Path:
+    """Where it is looked for: on Python's own path, or else in the working folder."""
+    for place in search_path():
+        if (spec := PathFinder.find_spec(module.partition(".")[0], [place])) and spec.origin:
+            return Path(place).resolve()
+    return Path.cwd().resolve()
+
+
+class _FileLoader(SourceFileLoader):
     """A user's file is a module named after its whole path, below this module.
 
     So sixty submissions may all be called agent.py, and another process can unpickle their classes.
@@ -75,15 +90,14 @@ class _FileLoader(Loader):
         package, _, word = name.rpartition(".")
         if package != __name__ or "_2F" not in word:
             return None
-        file = Path(os.fsdecode(unquote_to_bytes(word.replace("_", "%"))))
-        loader = cls(name, str(file), folder_at(str(file.parent)))
-        return importlib.util.spec_from_file_location(name, file, loader=loader)
+        file = os.fsdecode(unquote_to_bytes(word.replace("_", "%")))
+        return importlib.util.spec_from_file_location(name, file, loader=cls(name, file))
 
     def is_package(self, name: str) -> bool:
         return False
 
     def exec_module(self, module: ModuleType) -> None:
-        with self.folder.loading(Path(self.path).stem):
+        with with_neighbours(Path(self.path).parent):
             super().exec_module(module)
 
 

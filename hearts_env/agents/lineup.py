@@ -1,19 +1,28 @@
 """Agents seated at many tables: the one driver of evaluation, training and the environments."""
 
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from typing import Any, TypeVar
 
 import numpy as np
 
-from ..core.chance import draw
 from ..core.layout import CALLER, Ints
 from ..core.stepping import move_seeds, waiting_for
 from ..errors import AgentError
-from ..game.tables import Tables, checked_cards
-from ..game.views import Views
+from ..game.tables import Tables
 from .base import choose_unchecked
-from .entrant import Entrant, Seat, blaming, legal_choice
+from .entrant import Entrant, SharedMemoryError, blaming, cards_of, legal_choice, reply_counts
+from .seats import Seats, game_seed
+
+_Result = TypeVar("_Result")
+
+
+def apart_if_need_be(play: Callable[[bool], _Result]) -> _Result:
+    """Play games in `waves`. That is far quicker if a process may have many of them at once."""
+    with suppress(SharedMemoryError):
+        return play(False)
+    return play(True)
 
 
 class Lineup:
@@ -26,18 +35,39 @@ class Lineup:
         self.tables, self.entrants, self.seating = tables, tuple(entrants), seating
         self.seconds = [0.0] * len(entrants)
         self.moves = [0] * len(entrants)
-        self.reply_counts = np.zeros((len(entrants), 2), np.int64)  # As `Entrant` has them.
-        self._players: dict[tuple[int, int], Seat] = {}
+        self.reply_counts = np.zeros((len(entrants), 2), np.int64)  # Asked, and invalid.
+        self._seats = {
+            index: Seats(entrant, tables)
+            for index, entrant in enumerate(entrants)
+            if not entrant.stateless
+        }
+
+    def waves(self, apart: bool) -> list[Ints]:
+        """Groups of tables to begin and play out in turn. With `apart`, a process has one game."""
+        tables = self.tables.everyone
+        width = min(
+            (seats.plan_waves(apart) for seats in self._seats.values()), default=len(tables)
+        )
+        return [tables[first : first + width] for first in tables[::width]]
+
+    def turns(self, apart: bool) -> Iterator[Ints]:
+        """Begin each of the `waves`, and give its unfinished tables until the caller ends them."""
+        with closing(self):
+            for wave in self.waves(apart):
+                self.begin(wave)
+                while len(which := wave[~self.tables.over[wave]]):
+                    yield which
 
     def begin(self, which: Ints) -> None:
         """Tell the agents of these tables that a game has started."""
         for index, entrant in enumerate(self.entrants):
-            if entrant.batched or not (entrant.make or hasattr(entrant.agent, "reset")):
-                continue
-            for position, seat in np.argwhere(self.seating[which] == index).tolist():
-                table = int(which[position])
-                if seat < self.tables.rules(table).players:
-                    self._take_seat(entrant, table, seat)
+            if index in self._seats:
+                self._seats[index].begin(which)
+            elif not entrant.batched and hasattr(entrant.agent, "reset"):
+                for position, seat in np.argwhere(self.seating[which] == index).tolist():
+                    if seat < self.tables.rules(table := which[position]).players:
+                        with self._blaming(entrant, [table], "raised {} before the game"):
+                            entrant.agent.reset(game_seed(self.tables, table, seat))
 
     def play(self) -> None:
         """Move until every table has finished or waits for the caller."""
@@ -45,16 +75,9 @@ class Lineup:
             pass
 
     def close(self) -> None:
-        """Close the instances made for seats. The entrants belong to the caller."""
-        while self._players:
-            self._players.popitem()[1].close()
-
-    def _take_seat(self, entrant: Entrant, table: int, seat: int) -> None:
-        seed = draw(self.tables.rows["agent_key"][table], -1 - seat) & 0x7FFFFFFF
-        if (table, seat) in self._players:
-            self._players.pop((table, seat)).close()
-        with self._recording(table):
-            self._players[table, seat] = Seat(entrant, seed)
+        """End the seats' processes. The entrants belong to the caller."""
+        for seats in self._seats.values():
+            seats.close()
 
     def _move(self, index: int) -> bool:
         """Make one move wherever this entrant is to act; False if that is nowhere."""
@@ -67,42 +90,23 @@ class Lineup:
         """This entrant's legal card for each of these tables, with no move made."""
         entrant, tables = self.entrants[index], self.tables
         views, began = tables.views(which), time.perf_counter()
+        seeds = move_seeds(tables.rows, which)
         if not entrant.users_code:
-            cards = choose_unchecked(entrant.agent, views, move_seeds(tables.rows, which))
+            cards = choose_unchecked(entrant.agent, views, seeds)
         else:
-            before = entrant.reply_counts
-            cards = (self._ask_together if entrant.batched else self._ask_each)(
-                entrant, which, views
-            )
-            self.reply_counts[index] += np.subtract(entrant.reply_counts, before)
+            before = reply_counts(entrant.agent)
+            with self._blaming(entrant, which):
+                if entrant.stateless:
+                    cards = cards_of(entrant.name, entrant.agent, views, seeds)
+                else:
+                    cards = self._seats[index].choose(which, views, seeds)
+            if (after := reply_counts(entrant.agent)) != before:
+                self.reply_counts[index] += np.subtract(after, before)
         self.seconds[index] += time.perf_counter() - began
         self.moves[index] += len(which)
         for position in tables.illegal(which, cards)[:1].tolist():
-            with self._recording(which[position]):
+            with self._blaming(entrant, which[position:]):
                 legal_choice(entrant.name, tables.views(which)[position], cards[position])
-        return cards
-
-    def _ask_together(self, entrant: Entrant, which: Ints, views: Views) -> Ints:
-        try:
-            with blaming(entrant.name, "raised {} in act_batch"):
-                with entrant.at_home():
-                    cards = entrant.agent.act_batch(views, move_seeds(self.tables.rows, which))
-                return checked_cards(cards, len(which), np.arange(len(which)))
-        except AgentError as error:
-            if error.index is None:
-                self._ask_each(entrant, which, views)  # To find the table at fault, if one is.
-            with self._recording(which[error.index or 0]):
-                raise
-
-    def _ask_each(self, entrant: Entrant, which: Ints, views: Views) -> Ints:
-        cards = np.empty(len(which), np.int64)
-        shared = None if entrant.make else Seat(entrant)
-        for position, (table, view) in enumerate(zip(which.tolist(), views, strict=True)):
-            try:
-                cards[position] = (shared or self._players[table, view.seat]).act(view)
-            except AgentError:
-                with self._recording(table):
-                    raise
         return cards
 
     def names(self, table: int) -> list[str]:
@@ -110,10 +114,12 @@ class Lineup:
         return ["learner" if index == CALLER else self.entrants[index].name for index in seated]
 
     @contextmanager
-    def _recording(self, table: int) -> Iterator[None]:
-        """Give a failure the record of this table."""
+    def _blaming(self, entrant: Entrant, which: Any, *wording: str) -> Iterator[None]:
+        """Give a failure the entrant's name, and the record of the one of these tables at fault."""
         try:
-            yield
+            with blaming(entrant.name, *wording):
+                yield
         except AgentError as error:
+            table = which[error.index or 0]
             error.record = self.tables.record(table, self.names(table))
             raise

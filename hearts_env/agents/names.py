@@ -1,23 +1,25 @@
 """From an agent's name, or the object itself, to an `Entrant` that can take seats."""
 
-import inspect
 import os
 import shutil
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from ..checks import parse_scalar
-from ..errors import AgentError, InputError, brief, suggest
+from ..errors import InputError, brief, suggest
 from .base import Agent
-from .bots.command import RUNNERS, CommandAgent, naming_hint
+from .bots.command import CommandAgent
+from .bots.naming import RUNNERS, naming_hint
 from .builtin import HeuristicAgent, RandomAgent, SearchAgent
-from .entrant import Entrant, blaming, lease_of
-from .imports import import_with_folder, load_plugin, split_reference
+from .entrant import Entrant, lease_of
+from .factories import Source, bound, from_code, from_factory
+from .imports import load_plugin, split_reference
+from .processes.base import Limits, RemoteAgent
+from .processes.hosted import HostedAgent
 
 AgentSpec: TypeAlias = "str | os.PathLike[str] | Agent | Callable[[], Agent] | Entrant"
 
@@ -50,22 +52,39 @@ def load_agent(name: AgentSpec, *, allow: Collection[str] = ()) -> Any:
 
     `allow` lists the modules that a checkpoint with its own network class may import.
     """
-    entrant = resolve(name, allow)
-    if entrant.lease and entrant is not name:
-        entrant.lease.end.detach()
-    return entrant.agent
+    name = path_name(name) if isinstance(name, os.PathLike) else name
+    if names_code(name) and not is_command(name):
+        with allowing(allow):
+            return from_code(str(name), *split_options(str(name))).agent
+    if isinstance(name, str | Entrant):
+        entrant = resolve(name, allow)
+        if entrant.lease and entrant is not name:
+            entrant.lease.end.detach()
+        return entrant.agent
+    return _source_of(name)[1].agent
 
 
-def resolve(spec: AgentSpec, allow: Collection[str] = ()) -> Entrant:
+def resolve(spec: AgentSpec, allow: Collection[str] = (), limits: Limits | None = None) -> Entrant:
+    """Users' code plays in this process only if it is stateless, not named, and has no `limits`."""
     if isinstance(spec, Entrant):
         return spec
     if isinstance(spec, str | os.PathLike):
         with allowing(allow):
-            return _resolve_name(spec if isinstance(spec, str) else path_name(spec))
-    if isinstance(spec, Agent) and not isinstance(spec, type):
-        return Entrant(getattr(spec, "name", type(spec).__name__), spec, users_code=True)
+            return _resolve_name(spec if isinstance(spec, str) else path_name(spec), limits)
+    name, source = _source_of(spec)
+    agent, make = source
+    lease, stateless = lease_of(agent) if make else None, getattr(agent, "stateless", False)
+    if isinstance(agent, RemoteAgent) or (stateless and not limits):
+        return Entrant(name, agent, True, lease)
+    return Entrant(name, HostedAgent.of(name, source, limits), True, lease if stateless else None)
+
+
+def _source_of(spec: Any) -> tuple[str, Source]:
+    if isinstance(spec, RemoteAgent | Agent) and not isinstance(spec, type):
+        return getattr(spec, "name", type(spec).__name__), Source(spec)
     if callable(spec):
-        return _from_factory(getattr(spec, "__name__", "agent"), spec, {})
+        name = getattr(spec, "__name__", "agent")
+        return name, from_factory(name, spec, {})
     raise InputError(f"{brief(spec)} is no agent: give a name, or an object with act(view)")
 
 
@@ -91,14 +110,19 @@ def names_path(spec: AgentSpec) -> Path | None:
         return None
     name = split_options(spec if isinstance(spec, str) else path_name(spec))[0]
     path = os.path.expanduser(name)  # noqa: PTH111 - never raises
-    return Path(path) if not _is_ours(name) and os.path.exists(path) else None  # noqa: PTH110
+    return Path(path) if os.path.exists(path) and not (_is_ours(name) or _is_script(path)) else None  # noqa: PTH110
 
 
 def names_code(spec: AgentSpec) -> bool:
-    """Whether this is `module:name`, `file.py:name` or `exec:COMMAND`."""
+    """Whether this is `module:name`, `file.py:name`, `file.py` or `exec:COMMAND`."""
     if not isinstance(spec, str) or is_command(spec):
         return is_command(spec)
-    return bool(split_reference(split_options(spec)[0])) and not names_path(spec)
+    name = split_options(spec)[0]
+    return bool(split_reference(name) or _is_script(name)) and not names_path(spec)
+
+
+def _is_script(name: str) -> bool:
+    return name.endswith(".py") and os.path.isfile(name)  # noqa: PTH113 - never raises
 
 
 def _is_ours(name: str) -> bool:
@@ -118,15 +142,10 @@ def split_options(text: str) -> tuple[str, dict[str, Any]]:
     return ",".join(parts).strip(), dict(reversed(options.items()))
 
 
-def command_entrant(text: str, *limits: float) -> Entrant:
-    """`exec:COMMAND`. `limits` are the seconds for a move and to start, unless the name says."""
-    bot = CommandAgent(text, *limits)
-    return Entrant(bot.name, bot, users_code=True, lease=lease_of(bot))
-
-
-def _resolve_name(text: str) -> Entrant:
+def _resolve_name(text: str, limits: Limits | None) -> Entrant:
     if is_command(text):
-        return command_entrant(text)
+        bot = CommandAgent(text, limits or Limits())
+        return Entrant(bot.name, bot, users_code=True, lease=lease_of(bot))
     name, options = split_options(text)
     suffix = "".join(
         f",{key}={str(value).lower() if isinstance(value, bool) else value}"
@@ -134,34 +153,31 @@ def _resolve_name(text: str) -> Entrant:
     )
     kind = _NEWEST.get(name.lower(), name.lower())
     if kind in _BUILT_IN:
-        return Entrant(kind + suffix, _bound(kind, _BUILT_IN[kind], options)())
+        return Entrant(kind + suffix, bound(kind, _BUILT_IN[kind], options)())
     if kind in _PLUGINS:
-        return Entrant(kind + suffix, _bound(kind, load_plugin(kind), options)())
+        return Entrant(kind + suffix, bound(kind, load_plugin(kind), options)())
     if path := names_path(text):
         load = partial(load_plugin("checkpoint"), path, allowed())
         try:
-            return Entrant(name + suffix, _bound(name, load, options)())
+            return Entrant(name + suffix, bound(name, load, options)())
         except InputError as error:
             if _may_be_a_program(path):
                 raise InputError(f"{name} is not a checkpoint. {naming_hint(name)}") from error
             raise
-    if split_reference(name):
-        try:
-            factory, folder = import_with_folder(name)
-        except InputError:
-            raise
-        except (Exception, SystemExit) as error:
-            raise AgentError(text, f"failed on import with {error!r}") from error
-        if isinstance(factory, Agent) and not isinstance(factory, type):
-            raise InputError(f"{name} is an instance: name a class or function that makes one")
-        with folder.entered():
-            return replace(_from_factory(name + suffix, factory, options), at_home=folder.entered)
+    if names_code(text):
+        load = partial(_load_in_child, name + suffix, name, options, allowed())
+        return Entrant(name + suffix, HostedAgent.loading(name + suffix, load, limits), True)
     if " " in name and shutil.which(name.split()[0]):
         raise InputError(f'{brief(name)} is no agent name. To run it as a bot, write "exec:{name}"')
     raise InputError(
         f"{brief(name)} is no agent name, checkpoint, run folder or module:name: "
         + suggest(name, _NEWEST)
     )
+
+
+def _load_in_child(text: str, name: str, options: dict[str, Any], allow: Any) -> Source:
+    _allowed.set(allow)  # For the checkpoints that its code loads.
+    return from_code(text, name, options, alone=True)
 
 
 def _may_be_a_program(path: Path) -> bool:
@@ -171,25 +187,3 @@ def _may_be_a_program(path: Path) -> bool:
         if file.read(9)[8:] == b"{":  # As a checkpoint under another name begins.
             return False
     return path.suffix.lower() in RUNNERS or bool(shutil.which(path.absolute()))
-
-
-def _bound(name: str, factory: Any, options: dict[str, Any]) -> Callable[[], Any]:
-    if not callable(factory):
-        raise InputError(f"{name} is not a class or function that makes an agent")
-    signature = inspect.signature(factory)
-    try:
-        signature.bind(**options)
-    except TypeError as error:
-        known = ", ".join(signature.parameters) or "none"
-        raise InputError(f"{name}: {error}; its options are: {known}") from None
-    return partial(factory, **options)
-
-
-def _from_factory(name: str, factory: Any, options: dict[str, Any]) -> Entrant:
-    make = _bound(name, factory, options)
-    with blaming(name, "failed while being made, with {}"):
-        agent = make()
-    if not isinstance(agent, Agent):
-        raise InputError(f"{name} made {brief(agent)}, which has no act(view) method")
-    shared = getattr(agent, "stateless", False)
-    return Entrant(name, agent, None if shared else make, users_code=True, lease=lease_of(agent))

@@ -1,7 +1,6 @@
 """`Batch`: thousands of multi-agent tables stepped at once, for writing your own self-play."""
 
 import secrets
-import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from typing import Any
@@ -263,20 +262,9 @@ class Batch:
 
 
 def in_every_seat(entrant: Entrant, tables: Tables) -> Lineup:
-    warn_if_it_may_remember(entrant)
     lineup = Lineup(tables, [entrant], np.zeros((len(tables), MAX_SEATS), np.int64))
     lineup.begin(tables.everyone)
     return lineup
-
-
-def warn_if_it_may_remember(entrant: Entrant) -> None:
-    """For an entrant that is about to play several seats or tables."""
-    if not (entrant.stateless or entrant.make):
-        warnings.warn(
-            f"One {entrant.name} object plays many seats, so it could remember other seats' "
-            "cards. Give its class instead, or set stateless = True if it keeps nothing.",
-            stacklevel=1,
-        )
 
 
 def _tables_for(rules: Sequence[Rules], each: int, *settings: Any) -> Tables:

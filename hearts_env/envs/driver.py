@@ -22,7 +22,6 @@ from ..game.start import Start
 from ..game.tables import USUAL_START, Tables
 from ..game.view import SeatView
 from ..game.views import Views, encoder
-from .batch import warn_if_it_may_remember
 from .kernels import draw_seats, play_simple_agents, write_results
 from .rendering import Frame, Renderer
 from .settings import ILLEGAL_MOVE_REWARD, RESET_FIRST, Settings, warn_of_penalty
@@ -50,9 +49,6 @@ class Driver:
         self.settings = settings
         self._fixed_seat = _checked_seat(seat, rules.players)
         entrants, places = _resolve_opponents(opponents, rules.players)
-        for index, entrant in enumerate(entrants):
-            if count * places.count(index) > 1:
-                warn_if_it_may_remember(entrant)
         # A row for each seat that the learner may take.
         self._seatings = np.array([np.roll(places, seat) for seat in range(rules.players)])
         game_index, one_hand = np.zeros(count, np.int64), settings.episode == "hand"
@@ -180,13 +176,13 @@ class Driver:
 
     def close(self) -> None:
         """Let go of opponents that have a `close`. Each is closed once no copy of this needs it."""
+        self.lineup.close()
         if any(entrant.lease for entrant in self.lineup.entrants):
-            self.lineup.close()
             self.lineup.entrants, self._ready = (), False
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Driver":
         # Copies share what cannot change, which may be a whole network.
-        entrants = [e for e in self.lineup.entrants if e.stateless or e.make]
+        entrants = self.lineup.entrants
         for shared in (self.settings.rules, *entrants, *(entrant.agent for entrant in entrants)):
             memo.setdefault(id(shared), shared)
         twin = Driver.__new__(Driver)

@@ -21,6 +21,11 @@ def play(fault):
         if fault == "chatty":
             print("thinking " * 1000, file=sys.stderr)
             reply = "\r\n" + json.dumps({"card": view["legal"][0].lower(), "why": "first"}) + "\r"
+        elif fault == "whole":
+            with Path(f"{os.getpid()}.requests").open("a") as file:
+                file.write(line)
+            if view["passing"]:
+                reply = json.dumps({"cards": view["legal"][: view["rules"]["pass_count"]]})
         elif fault == "once" and number:
             break
         elif number == 3 and fault not in ("none", "linger"):
@@ -33,6 +38,7 @@ def play(fault):
                 "junk": "I play the queen",
                 "flood": "x" * 10**7,
                 "illegal": json.dumps({"card": "3C" if "2C" in view["legal"] else "2C"}),
+                "two": json.dumps({"cards": view["hand"][:2]}),
                 "number": '{"card": 49}',
                 "error": '{"error": "no idea"}',
             }[fault]

@@ -7,7 +7,10 @@ import shlex
 import shutil
 import subprocess
 import sys
+import threading
 import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -44,17 +47,26 @@ def assert_none_is_left():
 
 
 class First:
+    stateless = True
+
     def act(self, view):
         return view.legal[0]
 
 
 @pytest.mark.parametrize(
     ("name", "processes"),
-    [(bot(), 1), (bot(options=",processes=3"), 3), (bot("chatty"), 1), (bot("linger"), 2)],
-    ids=["plain", "three", "chatty", "lingering"],
+    [
+        (bot(), 12),
+        (bot(options=",processes=2"), 24),
+        (bot(options=",stateless=true,processes=3"), 3),
+        (bot("whole", ",stateless=true,processes=2"), 2),
+        (bot("chatty", ",stateless=true"), 1),
+        (bot("linger", ",stateless=true"), 2),
+    ],
+    ids=["plain", "two a seat", "three", "whole passes", "chatty", "lingering"],
 )
 def test_a_bot_plays_as_the_same_agent_in_python(name, processes):
-    deals = 2 if "chatty" in name else 20
+    deals = 2 if "chatty" in name else 5
     margins = [evaluate(agent, "random", deals=deals).margins.tolist() for agent in (name, First)]
     assert margins[0] == margins[1] and len(started()) == processes
     assert_none_is_left()
@@ -67,7 +79,8 @@ def test_a_bot_plays_as_the_same_agent_in_python(name, processes):
         ("hang", "took more than 1 s for a move"),
         ("junk", "printed 'I play the queen', which is no reply"),
         ("flood", "printed 'xxx"),
-        ("illegal", "chose an illegal card: .C cannot be passed"),
+        ("illegal", "chose an illegal card: .C cannot be"),
+        ("two", "and not [13] cards"),
         ("number", "49 is not a card"),
         ("error", "answered with the error 'no idea'"),
     ],
@@ -80,6 +93,49 @@ def test_a_failure_comes_with_its_request_its_last_words_and_its_game(fault, rea
     assert view.dealt == caught.value.record.hands[0].deal[view.seat]
     assert errors.endswith("my last words")
     assert_none_is_left()
+
+
+def requests_by_process():
+    return [
+        list(map(json.loads, path.read_text().splitlines())) for path in Path().glob("*.requests")
+    ]
+
+
+def test_a_bot_is_told_of_each_game_and_may_pass_at_once():
+    asked = {"deals": 3, "options": {"pass_cycle": [1]}}
+    assert evaluate(bot("whole"), **asked).margin == evaluate(First, **asked).margin
+    heard = requests_by_process()
+    assert len(heard) == 12
+    for requests in heard:
+        assert [each["new_game"] for each in requests] == ([True] + [False] * 13) * 3
+        assert len({(each["table"], each["view"]["seat"]) for each in requests}) == 1
+
+
+def test_a_loaded_bot_has_a_process_for_each_seat_and_thread():
+    agent, together = load_agent(bot("whole")), threading.Barrier(2)
+
+    def play(seed):
+        for game in (Game(seed=seed, episode="hand"), Game(seed=seed + 2, episode="hand")):
+            while not game.over:
+                game.play(card := agent.act(view := game.view()))
+                assert card == view.legal[0]
+        together.wait(60)
+
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(play, (0, 1)))
+    heard = requests_by_process()
+    assert len(heard) == 8
+    for requests in heard:
+        assert len({each["view"]["seat"] for each in requests}) == 1
+        assert sum(each["new_game"] for each in requests) == 2
+    assert_none_is_left()
+
+
+def test_our_options_are_found_among_the_commands_own():
+    agent = load_agent("exec:hearts bot search,seconds=2,effort=3")
+    assert (agent.seconds, agent.words[-1], agent.stateless) == (2, "search,effort=3", True)
+    assert not load_agent("exec:hearts bot mine.py:Bot").stateless
+    assert load_agent(bot() + " 'a,second=2'").words[-1] == "a,second=2"
 
 
 def test_a_bot_that_ends_between_moves_is_not_waited_for_and_starts_again():
@@ -115,7 +171,10 @@ def test_the_command_gets_no_shell():
     ("name", "message"),
     [
         ("bot.js", '"exec:node bot.js"'),
-        ("agent.py", "as in agent.py:MyAgent"),
+        ("empty.py", "as in empty.py:MyAgent"),
+        (bot(options=",second=2"), "did you mean 'seconds'"),
+        (bot(options=",timeout=2,depth=3"), "did you mean 'seconds'"),
+        (bot(options=",stateless=2"), "true or false"),
         ("exec:bot.js", 'found no program .* "exec:node bot.js"'),
         (f"{sys.executable} bot.py", 'write "exec:'),
         ("exec:", "needs a command"),
@@ -123,11 +182,11 @@ def test_the_command_gets_no_shell():
         (bot(options=",seconds=0"), "seconds must be above 0"),
         (bot(options=",processes=65"), "from 1 to 64"),
     ],
-    ids=range(8),
+    ids=range(11),
 )
 def test_a_misnamed_bot_gets_a_hint(name, message):
-    for file in ("bot.js", "agent.py"):
-        Path(file).write_text("hello")
+    for file in ("bot.js", "empty.py"):
+        Path(file).write_text("")
     with pytest.raises(InputError, match=message):
         load_agent(name)
 
@@ -162,30 +221,35 @@ def test_a_config_may_name_a_bot(hearts):
 @pytest.mark.skipif(not (shutil.which("node") or os.environ.get("CI")), reason="it needs Node.js")
 @pytest.mark.parametrize("variant", ["hearts", "olsen"])
 def test_the_javascript_bot_beats_random(variant):
-    name = f"exec:node {shlex.quote(str(ROOT / 'examples/bot.js'))}"
+    name = f"exec:node {shlex.quote(str(ROOT / 'examples/bot.js'))},stateless=true"
     assert evaluate(name, "random", variant=variant, deals=30).verdict == "better"
 
 
 @pytest.mark.parametrize("stateless", [False, True])
 def test_we_close_once_each_agent_that_we_made_and_no_other(stateless):
-    made, closed = [], []
-
     class Holder(First):
-        def __init__(self):
-            made.append(self)
+        def __init__(self, kind="ours"):
+            self.kind, self.closed = kind, False
+            self.write("made")
 
         def act(self, view):
-            assert self not in closed
+            assert not self.closed
             return view.legal[0]
 
         def close(self):
-            closed.append(self)
+            self.closed = True
+            self.write("closed")
+
+        def write(self, word):
+            with Path(self.kind).open("a") as file:
+                print(word, file=file)
 
     Holder.stateless = stateless
-    own, loaded = Holder(), load_agent(Holder)
-    evaluate(Holder, own, deals=2)
-    assert len(made) == (3 if stateless else 3 + 2 * 6 * 2)
-    assert sorted(map(id, closed)) == sorted(id(a) for a in made if a not in (own, loaded))
+    evaluate(Holder, Holder("given"), deals=2)
+    load_agent(lambda: Holder("given"))
+    words = Counter(Path("ours").read_text().split())
+    assert words["made"] == words["closed"] == (1 if stateless else 1 + 2 * 6 * 2)
+    assert Path("given").read_text().split() == ["made"] * 2
 
 
 def test_a_failure_to_close_loses_no_result():

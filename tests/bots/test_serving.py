@@ -15,6 +15,7 @@ from hearts_env import Game, Views, card_name, load_agent
 from hearts_env.agents.bots.protocol import read_request, write_request
 from hearts_env.agents.bots.serving import serve
 from hearts_env.agents.names import resolve
+from hearts_env.agents.processes.base import Question
 from training import evaluate
 
 from ..engine.support import seeded
@@ -37,7 +38,7 @@ def changed(**keys):
 
 def test_the_frozen_sample_is_answered_and_written_the_same():
     assert replies_of("heuristic-v0", *REQUESTS) == list(map(json.loads, REPLIES))
-    assert [write_request(*read_request(line)) for line in REQUESTS[:-1]] == REQUESTS[:-1]
+    assert [write_request(read_request(line)) for line in REQUESTS[:-1]] == REQUESTS[:-1]
 
 
 def test_an_agent_plays_as_a_bot_just_as_it_does_directly():
@@ -48,7 +49,7 @@ def test_an_agent_plays_as_a_bot_just_as_it_does_directly():
 def test_the_seed_of_a_request_reaches_the_agent():
     view, seeds = Game(seed=0).view(), [2**63 - 1, *range(9)]
     cards = load_agent("random").act_batch(Views.of(*[view] * 10), seeds)
-    replies = replies_of("random", *(write_request(view, seed) for seed in seeds))
+    replies = replies_of("random", *(write_request(Question(view, seed)) for seed in seeds))
     assert replies == [{"card": card_name(card)} for card in cards]
 
 

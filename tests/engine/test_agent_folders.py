@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from hearts_env import Game, load_agent
-from hearts_env.agents.entrant import Seat
+from hearts_env import Game, InputError, load_agent
 from hearts_env.agents.names import names_code, names_path, path_name, resolve
+from hearts_env.agents.seats import Seat
 
 VIEW = Game(seed=0).view()
 AGENT = """
@@ -105,13 +105,21 @@ def test_each_agent_gets_its_own_neighbour(tmp_path, way):
     assert Path.cwd() == tmp_path
 
 
-@pytest.mark.parametrize("way", ["at the top", "in act"])
 @pytest.mark.parametrize("order", [1, -1])
-def test_the_working_folders_agent_and_an_older_copy_stay_apart(order, way):
-    write(".", 1, way)
-    write("old", 2, way)
+def test_in_one_process_an_agent_and_an_older_copy_stay_apart(order):
+    write(".", 1)
+    write("old", 2)
     agents = [load_agent(name) for name in ["agent:Agent", "old/agent.py:Agent"][::order]]
     assert [agent.act(VIEW) for agent in agents[::order]] == [VIEW.legal[1], VIEW.legal[2]]
+
+
+def test_in_one_process_a_late_import_of_a_taken_name_is_refused():
+    write("v1", 1, "in act")
+    write("v2", 2, "in act")
+    first = load_agent("v1/agent.py:Agent")
+    with pytest.raises(InputError, match="imports strategy inside a block"):
+        load_agent("v2/agent.py:Agent")
+    assert first.act(VIEW) == VIEW.legal[1]
 
 
 def test_a_programs_own_module_is_neither_lent_nor_replaced(tmp_path):
@@ -139,8 +147,9 @@ def test_agents_in_files_unpickle_in_a_fresh_process(tmp_path):
     sent = (VIEW, load_agent("v1/agent.py:Agent"), resolve("Søren's v2.0/agent.py:Agent"))
     program = """
 import pickle, sys
+from hearts_env.agents.seats import Seat
 view, agent, entrant = pickle.load(sys.stdin.buffer)
-print(agent.act(view), entrant.make().act(view))
+print(agent.act(view), Seat(entrant, 0).act(view))
 """
     done = subprocess.run(
         [sys.executable, "-c", program],

@@ -25,20 +25,11 @@ from hearts_env.game.records import replay
 from .support import EVERY_GAME
 
 BOTS = """
-made = []
-
-
 class Lowest:
     def __init__(self, index=0, mood="calm", loud=False):
         self.options, self.index = (index, mood, loud), index
-        self.seats, self.seeds = set(), []
-        made.append(self)
-
-    def reset(self, seed):
-        self.seeds.append(seed)
 
     def act(self, view):
-        self.seats.add(view.seat)
         return view.legal[self.index]
 
 
@@ -148,23 +139,6 @@ def test_a_factory_that_fails_is_the_agents_failure(bots):
         load_agent("my_bots:broken")
 
 
-def test_a_named_agent_is_made_afresh_for_each_seat_of_each_game(bots):
-    batch, lineup = seat(["my_bots:Lowest", "random"], seating=(0, 1, 0, 1))
-    lineup.play()
-    batch.reset()
-    lineup.begin(np.arange(3))
-    lineup.play()
-    players = [agent for agent in sys.modules["my_bots"].made if agent.seats]
-    assert batch.done.all() and len(players) == 2 * 3 * 2
-    assert all(len(agent.seats) == len(agent.seeds) == 1 for agent in players)
-    assert len({agent.seeds[0] for agent in players}) == len(players)
-
-
-def test_a_stateless_agent_serves_every_seat(bots):
-    seat(["my_bots:Shared", "random"], seating=(0, 1, 0, 1))[1].play()
-    assert [agent.seats for agent in sys.modules["my_bots"].made if agent.seats] == [{0, 2}]
-
-
 def test_the_lineup_stops_at_the_callers_seat():
     batch, lineup = seat(["heuristic"], seating=(0, 0, CALLER, 0))
     lineup.play()
@@ -194,7 +168,7 @@ class Faulty:
     ],
 )
 def test_a_failing_agent_is_named_with_the_game_so_far(fault, message):
-    batch, lineup = seat([Faulty(fault), "heuristic"])
+    batch, lineup = seat([Faulty(fault), "heuristic"], tables=2)
     with pytest.raises(AgentError, match=f"^Faulty .*{message}") as caught:
         lineup.play()
     *_, last = replay(caught.value.record)

@@ -81,24 +81,6 @@ def test_act_chooses_what_the_agent_does_and_moves_nothing():
     assert list(batch.views()) == before
 
 
-def test_an_agent_with_a_memory_gets_one_seat_of_one_game():
-    made = []
-
-    class Remembering:
-        def __init__(self):
-            self.hands = set()
-            made.append(self)
-
-        def act(self, view):
-            self.hands.add(view.dealt)
-            return view.legal[0]
-
-    batch = played(Batch("olsen", 2, seed=0, episode="hand"), 9, Remembering)
-    batch.reset([1])
-    played(batch, 9, Remembering)
-    assert [len(agent.hands) for agent in made if agent.hands] == [1] * 12
-
-
 def test_act_blames_the_agent_for_an_illegal_card():
     with pytest.raises(AgentError, match="chose an illegal card") as caught:
         Batch(tables=2, seed=0).act(PolicyAgent(lambda observation, mask: mask.argmin()))

@@ -9,7 +9,7 @@ import threading
 import time
 from pathlib import Path
 
-from hearts_env import load_agent, parse_card
+from hearts_env import parse_card
 
 
 def named(name):
@@ -43,17 +43,6 @@ class Dice:
 
     def act(self, view):
         return self.random.choice(view.legal)
-
-
-class Memoriser:
-    """Plays like `Lowest`, unless it has ever been shown another hand than its own."""
-
-    def __init__(self):
-        self.hands_seen = set()
-
-    def act(self, view):
-        self.hands_seen.add(view.dealt)
-        return load_agent("heuristic").act(view) if len(self.hands_seen) > 1 else view.legal[0]
 
 
 class Chatty:

@@ -163,41 +163,9 @@ def test_a_stochastic_agent_rolls_other_dice_in_each_seating(tmp_path):
 def test_results_follow_the_seed_and_not_the_chunk_size(agent, monkeypatch):
     first = evaluate(agent, deals=12, seed=1)
     assert (evaluate(agent, deals=12, seed=2).margins != first.margins).any()
-    monkeypatch.setattr(duel, "CHUNK_TABLES", 30)
-    monkeypatch.setattr(duel, "CHUNK_TABLES_WITH_MEMORY", 1)
+    monkeypatch.setattr(duel, "CHUNK_TABLES", 7)
     assert evaluate(agent, deals=12, seed=1) == first
     assert (evaluate(agent, deals=5, seed=1).margins == first.margins[:5]).all()
-
-
-def test_an_agent_that_remembers_other_seatings_gains_nothing():
-    honest = evaluate(bots.Lowest, "random", deals=6)
-    for memoriser in (bots.named("Memoriser"), bots.Memoriser):
-        result = evaluate(memoriser, "random", deals=6)
-        assert (result.margins == honest.margins).all()
-        assert not result.notes
-
-    # One object cannot be made afresh, so the result says that it may have cheated.
-    shared = evaluate(bots.Memoriser(), "random", deals=6)
-    assert shared.margin > honest.margin
-    assert "could remember" in shared.notes[0]
-
-
-def test_an_object_with_a_memory_plays_one_game_at_a_time():
-    class Diarist:
-        def __init__(self):
-            self.games = []
-
-        def reset(self, seed):
-            self.games.append([])
-
-        def act(self, view):
-            self.games[-1].append(len(view.plays))
-            return view.legal[0]
-
-    diarist = Diarist()
-    evaluate(diarist, variant="olsen", deals=2, seats=1)
-    assert [len(moves) for moves in diarist.games] == [13] * 8
-    assert all(moves == sorted(moves) for moves in diarist.games)
 
 
 def test_a_batch_never_shows_an_outside_agent_two_seatings_of_a_deal():

@@ -78,14 +78,14 @@ def test_failures_become_rows_and_leave_no_process_behind(tmp_path):
         bots.named("RaisesOnQueen"): "raised ZeroDivisionError('a bug')",
         bots.named("Revokes"): "chose an illegal card",
         bots.named("Exits"): "crashed its process (exit status 7)",
-        bots.named("Hangs"): "took more than 2 s for a move",
-        bots.named(f"HangsWhenMade,lock={lock}"): "took more than 4 s to load",
-        f"{tmp_path / 'slow.py'}:Bot": "took more than 4 s to load",
+        bots.named("Hangs"): "took more than 1 s for a move",
+        bots.named(f"HangsWhenMade,lock={lock}"): "took more than 2 s to load",
+        f"{tmp_path / 'slow.py'}:Bot": "took more than 2 s to load",
         f"{tmp_path / 'missing.py'}:Bot": "does not exist",
         "nobody": "is no agent name",
     }
     sound = [bots.named("Dice"), "heuristic", "random"]
-    ranking = rank([*sound, *reasons], deals=10, keep_going=True, move_seconds=2, start_seconds=4)
+    ranking = rank([*sound, *reasons], deals=10, keep_going=True, move_seconds=1, start_seconds=2)
 
     failures = {row.name: row.failure for row in ranking.standings if row.failure}
     assert failures.keys() == reasons.keys()
@@ -96,6 +96,27 @@ def test_failures_become_rows_and_leave_no_process_behind(tmp_path):
     assert lock.with_suffix(".started").exists()
     with FileLock(lock, timeout=10):
         pass
+
+
+def test_a_folder_of_submissions_is_ranked_by_its_file_names(hearts, tmp_path):
+    last = "class Base:\n act = print\nclass Mine(Base):\n def act(self, v): return v.legal[-1]"
+    files = {
+        "ada.py": "from helpers import Lowest\nclass Bot(Lowest): pass",
+        "random.py": last,
+        "helpers.py": "class Lowest:\n def act(self, view): return view.legal[0]",
+        "script.py": "input()",
+        "two.py": "class A:\n act = print\nclass B:\n act = print",
+        "notes.py": "",
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    done = hearts("rank", *files, "--against", "heuristic", "--deals", 2, "--json")
+    rows = {row["name"]: row for row in json.loads(done.out)["standings"]}
+    assert rows["ada.py"]["rating"] == rows["helpers.py"]["rating"] is not None
+    assert rows["random.py"]["rating"] == evaluate(bots.Highest, deals=2).margin
+    assert "EOFError" in rows["script.py"]["failure"]
+    assert "name one, as two.py:A" in rows["two.py"]["failure"]
+    assert "no class with an act" in rows["notes.py"]["failure"]
 
 
 def test_without_keep_going_a_hang_stops_the_ranking():
@@ -125,7 +146,7 @@ def test_a_lone_survivor_is_listed_without_a_rating():
         (["random"], {}, "needs two agents"),
         (["random", "heuristic"], {"seats": 1}, "seats needs --against"),
         (["random", "heuristic"], {"move_seconds": float("nan")}, "move_seconds must be"),
-        (["random", bots.Lowest], {"keep_going": True}, "give agents by name"),
+        (["random", "heuristic"], {"matches": 2}, "single deals"),
         (["random"] * 1001, {}, "at most 1,000"),
     ],
 )

@@ -10,7 +10,10 @@ from . import bots
 
 def test_any_number_of_workers_gives_the_same_figures_and_games(tiny_run, tmp_path):
     lowest = PolicyAgent(lambda observations, masks: masks.argmax(axis=1), batched=True)
-    sides = [f"{tiny_run},lookahead=2", bots.named("Unpicklable"), lowest], "search,effort=2"
+    sides = (
+        [f"{tiny_run},lookahead=2", bots.named("Unpicklable"), lowest, bots.Dice()],
+        "search,effort=2",
+    )
     alone = evaluate(*sides, deals=9, save=tmp_path / "alone.jsonl")
     shared = evaluate(*sides, deals=9, save=tmp_path / "shared.jsonl", workers=2)
     assert shared.to_dict() == alone.to_dict()
@@ -35,15 +38,12 @@ def test_a_failure_in_a_worker_is_reported_in_full(hearts, tmp_path):
 
 
 def test_a_dead_worker_ends_the_evaluation():
+    class Exits(bots.Exits):
+        stateless = True
+
     with pytest.raises(TrainingError, match="a worker process died"):
-        evaluate(bots.named("Exits"), deals=1, workers=2)
+        evaluate(Exits, deals=1, workers=2)
     assert not multiprocessing.active_children()
-
-
-def test_one_object_with_a_memory_stays_in_this_process():
-    memoriser = bots.Memoriser()
-    evaluate(memoriser, deals=1, workers=2)
-    assert memoriser.hands_seen
 
 
 def test_bad_requests_are_refused():

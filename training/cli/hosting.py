@@ -17,8 +17,7 @@ if TYPE_CHECKING:
 def hosting_agents(seed: int) -> Iterator[None]:
     """Within this, what agents print goes to standard error, and a failure is fully reported."""
     from hearts_env import AgentError
-
-    from ..evaluation.dice import seed_generators
+    from hearts_env.agents.generators import seed_generators
 
     if not gc.get_freeze_count():  # Searching our imports for garbage is slow, above all at exit.
         gc.freeze()
@@ -50,9 +49,8 @@ def _output_to_standard_error() -> Iterator[None]:
 
 
 def _add_evidence(error: "AgentError") -> None:
+    from hearts_env.agents.entrant import note_failing_lines
     from hearts_env.game.records import record_to_json
-
-    from ..evaluation.isolation import note_failing_lines
 
     note_failing_lines(error)
     if error.record is None:

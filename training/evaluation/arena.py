@@ -1,33 +1,28 @@
 """Playing many duels, in this process or in workers, with the same outcomes either way."""
 
-import multiprocessing
 import os
 import pickle
 import signal
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
-from contextlib import closing, contextmanager, suppress
-from functools import cache, partial
-from itertools import groupby
-from multiprocessing.connection import Connection
-from multiprocessing.util import Finalize
+from contextlib import closing, contextmanager
+from functools import partial
+from itertools import chain, groupby
 from typing import TextIO, TypeAlias, TypeVar
 
-import cloudpickle
-
 from hearts_env import AgentError, InputError
-from hearts_env.agents.bots.command import CommandAgent
+from hearts_env.agents.entrant import note_failing_lines
+from hearts_env.agents.processes.base import RemoteAgent
 
 from ..errors import TrainingError
-from .duel import Duel, Outcome, Tally, is_shared_with_memory
+from .duel import Chunk, Duel, Outcome, Tally
 from .field import Field
-from .isolation import AgentProcess, note_failing_lines
 from .terms import Terms
 
-# Takes a duel's number and some of its chunks, and gives a function that waits for their tallies.
-_Submit: TypeAlias = Callable[[int, list[range]], Callable[[], list[Tally]]]
+# Takes a duel's number and a chunk, and gives a function that waits for its tally.
+_Submit: TypeAlias = Callable[[int, Chunk], Callable[[], Tally]]
 _Item = TypeVar("_Item")
 _TASKS_A_WORKER = 4
 
@@ -39,41 +34,36 @@ def play_duels(
 
     Results are taken in order, so an agent fails just where it would without workers.
     """
-    field, outcomes = field or Field(), {}
-    shared = any(is_shared_with_memory(entrant) for duel in duels for entrant in duel.entrants)
-    workers = 1 if shared else terms.workers  # Copies of such an object would remember less.
+    field, outcomes, workers = field or Field(), {}, terms.workers
+    games = sum(duel.schedule.deals * len(duel.schedule.seatings) for duel in duels)
     with (
-        terms.progress_bar(sum(duel.schedule.deals for duel in duels)) as advance,
+        terms.progress_bar(games) as advance,
         _in_this_process(duels) if workers == 1 else _in_workers(duels, workers) as submit,
     ):
         tasks = (
-            (duel, chunks, list if field.has_dropped(duel) else submit(number, chunks))
+            (duel, chunk, None if field.has_dropped(duel) else submit(number, chunk))
             for number, duel in enumerate(duels)
-            for chunks in _shares(duel, keep_whole=1 < workers <= len(duels))
+            for chunk in duel.chunks()
         )
         for duel, parts in groupby(_ahead(tasks, _TASKS_A_WORKER * workers), lambda task: task[0]):
             tallies: list[Tally] = []
-            for _, chunks, wait in parts:
+            for _, chunk, wait in parts:
                 with field.excusing():
-                    for tally in [] if field.has_dropped(duel) else wait():
-                        if records:
-                            records.write(tally.records)
-                        tally.records = ""
-                        tallies.append(tally)
-                advance(sum(map(len, chunks)))
+                    if wait and not field.has_dropped(duel):
+                        tallies.append(wait())
+                if records and chunk.seatings.stop == len(duel.schedule.seatings):
+                    _write_by_deal(records, [tally for tally in tallies if tally.records])
+                advance(len(chunk.deals) * len(chunk.seatings))
             if not field.has_dropped(duel):
-                outcomes[duel] = Outcome.of(tallies)
+                outcomes[duel] = Outcome.of(tallies, duel.schedule)
     return {duel: outcome for duel, outcome in outcomes.items() if not field.has_dropped(duel)}
 
 
-def _shares(duel: Duel, keep_whole: bool) -> list[list[range]]:
-    """Every worker that shares a duel would have to start its agents' processes."""
-    chunks = duel.chunks()
-    return [chunks] if keep_whole and _processes(duel) else [[chunk] for chunk in chunks]
-
-
-def _processes(duel: Duel) -> list[AgentProcess | CommandAgent]:
-    return [e.agent for e in duel.entrants if isinstance(e.agent, AgentProcess | CommandAgent)]
+def _write_by_deal(file: TextIO, tallies: Sequence[Tally]) -> None:
+    """Move the records of these tallies, which are of the same deals, to the file."""
+    file.writelines(chain.from_iterable(zip(*(tally.records for tally in tallies), strict=True)))
+    for tally in tallies:
+        tally.records = []
 
 
 def _ahead(items: Iterable[_Item], count: int) -> Iterator[_Item]:
@@ -87,83 +77,72 @@ def _ahead(items: Iterable[_Item], count: int) -> Iterator[_Item]:
 
 
 class _Host:
-    """Plays chunks, and keeps an agent's process only from its first duel to its last."""
+    """Plays chunks, and keeps the processes of only the agents that are playing."""
 
     def __init__(self, duels: Sequence[Duel]) -> None:
-        self._duels = duels
-        self._last = {each: n for n, duel in enumerate(duels) for each in _processes(duel)}
+        self._duels, self._playing = duels, set[RemoteAgent]()
 
-    def play(self, number: int, chunks: list[range]) -> list[Tally]:
+    def play(self, number: int, chunk: Chunk) -> Tally:
         duel = self._duels[number]
-        for process, last in self._last.items():
-            if last < number:
-                process.close()
-        for process in _processes(duel):
-            if isinstance(process, AgentProcess):  # A bot starts at its first move.
-                process.start(duel.schedule.rules)
-        return [duel.play(chunk) for chunk in chunks]
+        self.close({each.agent for each in duel.entrants if isinstance(each.agent, RemoteAgent)})
+        return duel.play(chunk)
 
-    def close(self) -> None:
-        for process in self._last:
-            process.close()
+    def close(self, but: Iterable[RemoteAgent] = ()) -> None:
+        earlier, self._playing = self._playing, set(but)
+        for agent in earlier - self._playing:
+            agent.close()
 
 
 @contextmanager
 def _in_this_process(duels: Sequence[Duel]) -> Iterator[_Submit]:
     with closing(_Host(duels)) as host:
-        yield lambda number, chunks: partial(host.play, number, chunks)
+        yield lambda number, chunk: partial(host.play, number, chunk)
 
 
 @contextmanager
 def _in_workers(duels: Sequence[Duel], workers: int) -> Iterator[_Submit]:
+    import cloudpickle
+    from loky import BrokenProcessPool, ProcessPoolExecutor
+
     try:
-        packed = cloudpickle.dumps(duels)
+        arguments = cloudpickle.dumps(duels), os.getpid()
     except (pickle.PicklingError, TypeError) as error:
         raise InputError(
             f"an agent cannot be copied to workers ({error}): give it by name, as in file.py:name"
         ) from None
-    context = multiprocessing.get_context("spawn")
-    lifeline, our_end = context.Pipe(duplex=False)
-    pool = ProcessPoolExecutor(workers, context, _begin_working, (packed, lifeline))
-    with lifeline, our_end, pool:
+    threads = {"OMP_NUM_THREADS": os.environ.get("OMP_NUM_THREADS", "1")}
+    with ProcessPoolExecutor(workers, initializer=_hire, initargs=arguments, env=threads) as pool:
         try:
-            yield lambda number, chunks: pool.submit(_work, number, chunks).result
+            yield lambda number, chunk: pool.submit(_work, number, chunk).result
         except BaseException as error:
-            our_end.close()  # The pool would wait for the chunks that are being played.
-            if not isinstance(error, BrokenProcessPool):
-                raise
-            raise TrainingError(
-                "a worker process died. An agent may have crashed it, or memory ran out. "
-                "In a script, use workers under `if __name__ == '__main__':`"
-            ) from None
+            pool.shutdown(kill_workers=True)
+            if isinstance(error, BrokenProcessPool):
+                raise TrainingError(
+                    "a worker process died: an agent may have crashed it, or memory ran out"
+                ) from None
+            raise
 
 
-_packed_duels = b""  # In a worker.
+_workers_host: _Host
 
 
-def _begin_working(packed: bytes, lifeline: Connection) -> None:
-    def end_with_lifeline() -> None:
-        with suppress(EOFError, OSError):
-            lifeline.recv()
+def _hire(duels: bytes, employer: int) -> None:
+    def end_with_employer() -> None:
+        while psutil.pid_exists(employer):
+            time.sleep(0.5)
         os._exit(1)
 
-    global _packed_duels
-    _packed_duels = packed
-    os.environ.setdefault("OMP_NUM_THREADS", "1")  # For an agent that is about to import torch.
+    import psutil
+
+    global _workers_host
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=end_with_lifeline, daemon=True).start()
+    threading.Thread(target=end_with_employer, daemon=True).start()
+    _workers_host = _Host(pickle.loads(duels))
 
 
-@cache
-def _workers_host() -> _Host:
-    host = _Host(pickle.loads(_packed_duels))
-    Finalize(None, host.close, exitpriority=0)  # At its end, a worker waits for its children.
-    return host
-
-
-def _work(number: int, chunks: list[range]) -> list[Tally]:
+def _work(number: int, chunk: Chunk) -> Tally:
     try:
-        return _workers_host().play(number, chunks)
+        return _workers_host.play(number, chunk)
     except AgentError as error:
         note_failing_lines(error)  # Pickling drops the traceback.
         raise

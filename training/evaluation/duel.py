@@ -4,26 +4,26 @@ from collections.abc import Sequence
 from contextlib import closing, nullcontext
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from hearts_env import AgentError, Rules, parse_card
 from hearts_env.agents.base import choose_unchecked
-from hearts_env.agents.lineup import Lineup
+from hearts_env.agents.generators import seeded
+from hearts_env.agents.lineup import Lineup, apart_if_need_be
 from hearts_env.agents.names import Entrant
+from hearts_env.agents.processes.base import RemoteAgent
 from hearts_env.core.layout import Ints, Rows
 from hearts_env.game.records import record_to_json
 from hearts_env.game.start import Dealer
 from hearts_env.game.tables import Tables
 
-from .dice import seeded
 from .intervals import Values, ratio_samples
 from .seatings import AGENT, OPPONENT
 
 CHUNK_TABLES = 1024
-# For agents that think long, so that workers can share a few deals, and for those with a memory,
-# of which each seat holds an instance that may be large.
-CHUNK_TABLES_WITH_MEMORY = 48
+SLOW_CHUNK_TABLES = 48  # For agents that think long, so that workers can share a few deals.
 _QUEEN = parse_card("QS")
 
 # Sums over all the seats that one agent had.
@@ -43,16 +43,23 @@ class Schedule:
     purpose: str
 
 
-class Tally:
-    """The counts from one chunk of deals. Arrays of two are `[AGENT, OPPONENT]`."""
+class Chunk(NamedTuple):
+    """Some of a duel's deals, in some of its seatings."""
 
-    def __init__(self, deals: int) -> None:
+    deals: range
+    seatings: range
+
+
+class Tally:
+    """The counts from one chunk. Arrays of two are `[AGENT, OPPONENT]`."""
+
+    def __init__(self, chunk: Chunk) -> None:
+        self.chunk, deals = chunk, len(chunk.deals)
         self.totals = np.zeros(2, TOTALS)
-        self.points = np.zeros((2, deals), np.int64)
-        self.seat_hands = np.zeros((2, deals), np.int32)
+        self.points, self.seat_hands = np.zeros((2, 2, deals), np.int32)
         self.wins = self.places = np.zeros(0)
         self.cut_off = 0
-        self.records = ""
+        self.records: list[str] = []  # A line for each table.
 
     def count_hands(self, rules: Rules, boards: Rows, roles: Ints, ended: Ints) -> None:
         deals = ended * self.points.shape[1] // len(boards)
@@ -76,10 +83,8 @@ class Tally:
         ahead = (scores[:, None, :] < scores[:, :, None]).sum(axis=2)
         level = (scores[:, None, :] == scores[:, :, None]).sum(axis=2)
         # In sixtieths, which any number of winners divides: sums are then exact.
-        wins = ((ahead == 0) * 60 // level * ours).reshape(deals, -1).sum(axis=1)
-        places = ((ahead + (level + 1) / 2) * ours).reshape(deals, -1).sum(axis=1)
-        self.wins = wins / (60 * len(boards) // deals)
-        self.places = places / ours.reshape(deals, -1).sum(axis=1)
+        self.wins = ((ahead == 0) * 60 // level * ours).reshape(deals, -1).sum(axis=1)
+        self.places = ((ahead + (level + 1) / 2) * ours).reshape(deals, -1).sum(axis=1)
         self.cut_off = int(boards["truncated"].sum())
 
 
@@ -94,11 +99,18 @@ class Outcome:
     cut_off: int
 
     @classmethod
-    def of(cls, tallies: Sequence[Tally]) -> "Outcome":
-        points, seat_hands, wins, places = (
-            np.concatenate([getattr(tally, name) for tally in tallies], axis=-1)
-            for name in ("points", "seat_hands", "wins", "places")
-        )
+    def of(cls, tallies: Sequence[Tally], schedule: Schedule) -> "Outcome":
+        points, seat_hands = np.zeros((2, 2, schedule.deals), np.int32)
+        wins, places = np.zeros((2, schedule.deals * schedule.matches))
+        for tally in tallies:
+            deals = slice(tally.chunk.deals.start, tally.chunk.deals.stop)
+            points[:, deals] += tally.points
+            seat_hands[:, deals] += tally.seat_hands
+            if schedule.matches:
+                wins[deals] += tally.wins
+                places[deals] += tally.places
+        wins /= 60 * len(schedule.seatings)
+        places /= (schedule.seatings[:, : schedule.rules.sides] == AGENT).sum()
         ours, theirs = map(ratio_samples, points, seat_hands)
         margins = np.where(np.abs(theirs - ours) < 1e-9, 0.0, theirs - ours)  # A tie stays exact.
         totals = np.sum([tally.totals.view("f8") for tally in tallies], axis=0).view(TOTALS)
@@ -118,24 +130,32 @@ class Duel:
     def entrants(self) -> tuple[Entrant, Entrant]:
         return self.agent, self.opponent
 
-    def chunks(self) -> list[range]:
-        tables = CHUNK_TABLES if all(map(_is_quick, self.entrants)) else CHUNK_TABLES_WITH_MEMORY
-        deals, step = range(self.schedule.deals), max(1, tables // len(self.schedule.seatings))
-        return [deals[first : first + step] for first in deals[::step]]
+    def chunks(self) -> list[Chunk]:
+        """An agent with a memory needs new processes for each seating, and so a chunk."""
+        deals, seatings = range(self.schedule.deals), range(len(self.schedule.seatings))
+        if all(entrant.stateless for entrant in self.entrants):
+            tables = CHUNK_TABLES if all(map(_is_quick, self.entrants)) else SLOW_CHUNK_TABLES
+            step, groups = max(1, tables // len(seatings)), [seatings]
+        else:
+            step, groups = CHUNK_TABLES, [seatings[n : n + 1] for n in seatings]
+        return [Chunk(deals[n : n + step], group) for n in deals[::step] for group in groups]
 
-    def play(self, deals: range) -> Tally:
-        schedule, tally = self.schedule, Tally(len(deals))
+    def play(self, chunk: Chunk) -> Tally:
+        return apart_if_need_be(partial(self._play, chunk))
+
+    def _play(self, chunk: Chunk, apart: bool) -> Tally:
+        schedule, tally, deals = self.schedule, Tally(chunk), chunk.deals
         # A network's rounding can depend on its batch. So that naming two checkpoints the other
         # way round gives each the very same batches, the lineup has them in an order of its own.
         flip = int((sha256(self.agent) or "") > (sha256(self.opponent) or ""))
-        seatings = np.array(sorted((schedule.seatings ^ flip).tolist()))
+        seatings = np.array(sorted((schedule.seatings ^ flip).tolist()))[chunk.seatings]
         deal_of = np.repeat(deals, len(seatings)).astype(np.int64)
-        outside = any(entrant.users_code for entrant in self.entrants)
+        theirs = [entrant.agent for entrant in self.entrants if entrant.users_code]
         tables = Tables(
             [schedule.rules],
             np.zeros_like(deal_of),
             one_hand=not schedule.matches,
-            keep_records=self.keep_records or (schedule.matches and outside),
+            keep_records=self.keep_records or (schedule.matches and bool(theirs)),
         )
         entrants = self.entrants[::-1] if flip else self.entrants
         lineup = Lineup(tables, entrants, np.tile(seatings, (len(deals), 1)))
@@ -145,9 +165,12 @@ class Duel:
         # The seatings of a deal share its cards, but not the agents' random numbers.
         dealer = Dealer(schedule.seed, schedule.purpose)
         deal_keys = dealer.keys(deal_of, np.zeros_like(deal_of))[0]
-        agent_keys = dealer.keys(deal_of, tables.everyone % len(seatings))[1]
-        with closing(lineup), seeded(int(agent_keys[0])) if outside else nullcontext():
-            for which in self._waves(tables.everyone):
+        agent_keys = dealer.keys(deal_of, np.tile(chunk.seatings, len(deals)))[1]
+        any_here = not all(isinstance(agent, RemoteAgent) for agent in theirs)
+        with closing(lineup), seeded(int(agent_keys[0])) if any_here else nullcontext():
+            # One batch must not show a user's agent two hands of the same deal.
+            by_seating = tables.everyone.reshape(-1, len(seatings)).T.copy()
+            for which in by_seating if theirs and len(seatings) > 1 else lineup.waves(apart):
                 tables.start(which, (deal_keys[which], agent_keys[which]))
                 self._play_wave(lineup, which)
 
@@ -159,17 +182,8 @@ class Duel:
             tally.count_matches(*counted)
         if self.keep_records:
             games = (tables.record(table, lineup.names(table)) for table in range(len(tables)))
-            tally.records = "".join(record_to_json(game) + "\n" for game in games)
+            tally.records = [record_to_json(game) + "\n" for game in games]
         return tally
-
-    def _waves(self, tables: Ints) -> Ints:
-        """A row for each group of tables that are played at the same time."""
-        if any(map(is_shared_with_memory, self.entrants)):
-            return tables[:, None]
-        if any(entrant.users_code and entrant.stateless for entrant in self.entrants):
-            # One batch must not show an outside agent two hands of the same deal.
-            return tables.reshape(-1, len(self.schedule.seatings)).T.copy()
-        return tables[None]
 
     def _play_wave(self, lineup: Lineup, which: Ints) -> None:
         for entrant in self.entrants:
@@ -189,11 +203,6 @@ def sha256(entrant: Entrant) -> str | None:
     return digest if isinstance(digest, str) else None
 
 
-def is_shared_with_memory(entrant: Entrant) -> bool:
-    """Whether this is one object, which may remember, that has to fill all of its seats."""
-    return not entrant.stateless and entrant.make is None
-
-
 def _is_quick(entrant: Entrant) -> bool:
-    searches = any(getattr(entrant.agent, name, 0) for name in ("effort", "lookahead"))
-    return entrant.stateless and hasattr(entrant.agent, "act_batch") and not searches
+    signs = ("effort", "lookahead", "one_by_one")
+    return entrant.batched and not any(getattr(entrant.agent, name, 0) for name in signs)

@@ -3,25 +3,24 @@
 import glob
 import os
 from collections.abc import Callable, Collection
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
 from hearts_env import InputError
+from hearts_env.agents.generators import seeded
 from hearts_env.agents.imports import split_reference
 from hearts_env.agents.names import (
     Entrant,
     is_command,
-    names_code,
     names_path,
     path_name,
     resolve,
     split_options,
 )
+from hearts_env.agents.processes.base import Limits
 
 from ..run_folder import KEPT, run_checkpoints
-from .dice import seeded
 
 
 def listed(name: str, specs: Any) -> list[Any]:
@@ -57,11 +56,10 @@ def with_checkpoints(spec: Any) -> list[Any]:
     return [path_name(path) + options for path in run_checkpoints(folder)] or [spec]
 
 
-def enter(spec: Any, allow: Collection[str] = ()) -> Entrant:
-    if not names_code(spec):
-        return resolve(spec, allow)
-    with seeded(0):  # It may draw its weights as it is made.
-        return _NamedCode(**vars(resolve(spec, allow)), spec=spec)
+def enter(spec: Any, allow: Collection[str] = (), limits: Limits | None = None) -> Entrant:
+    # A class is made in this process, and may draw its weights.
+    with seeded(0) if callable(spec) else nullcontext():
+        return resolve(spec, allow, limits)
 
 
 def enter_kept(
@@ -84,17 +82,3 @@ def _is_sound(path: Path) -> bool:
     with suppress(InputError, OSError):
         return bool(read_checkpoint(path).metadata.network.class_ or resolve(path))
     return False
-
-
-@dataclass(frozen=True)
-class _NamedCode(Entrant):
-    """A worker makes this agent anew from its name, since it may hold what cannot be pickled."""
-
-    spec: str = ""
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _enter_as, (self.spec, self.name)
-
-
-def _enter_as(spec: str, name: str) -> Entrant:
-    return replace(enter(spec), name=name)

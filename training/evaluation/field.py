@@ -8,15 +8,12 @@ from functools import partial
 from typing import Any
 
 from hearts_env import AgentError, InputError
-from hearts_env.agents.bots.command import checked_seconds
-from hearts_env.agents.names import Entrant, command_entrant, is_command, names_code
-from hearts_env.errors import brief
+from hearts_env.agents.entrant import Entrant
+from hearts_env.agents.processes.base import Limits, RemoteAgent, checked_seconds
 
 from .duel import Duel
 from .entries import enter, enter_kept
-from .isolation import AgentProcess
 
-DEFAULT_MOVE_SECONDS = 10.0
 _MAX_REASON = 300
 
 
@@ -28,33 +25,29 @@ class Field:
     ) -> None:
         self.entrants: dict[str, Entrant] = {}
         self.failures: dict[str, str] = {}
-        self._keep_going, self._isolate = keep_going, keep_going or move_seconds is not None
-        move_seconds = DEFAULT_MOVE_SECONDS if move_seconds is None else move_seconds
-        self._limits = (
-            checked_seconds("move_seconds", move_seconds),
+        limits = Limits(
+            checked_seconds(
+                "move_seconds", Limits().move if move_seconds is None else move_seconds
+            ),
             checked_seconds("start_seconds", start_seconds),
         )
+        self._keep_going = keep_going
+        self._limits = limits if keep_going or move_seconds is not None else None
 
     def add(self, spec: Any, allow: Collection[str], kept: bool = False) -> None:
         """`kept` marks a checkpoint that the user did not name, whose loss stops nothing."""
-        given = os.fspath(spec) if isinstance(spec, str | os.PathLike) else None
-        if self._isolate and given is None:
-            raise InputError(
-                f"{brief(spec)} cannot have a process of its own: with keep_going or "
-                "move_seconds, give agents by name, as in file.py:name"
-            )
-        name = self.unused(given or "")
+        is_name = isinstance(spec, str | os.PathLike)
+        name = self.unused(os.fspath(spec) if is_name else getattr(spec, "__name__", "agent"))
         with self.excusing(name):
-            if self._isolate and is_command(spec):  # It has a process and clocks of its own.
-                self.entrants[name] = replace(command_entrant(spec, *self._limits), name=name)
-            elif self._isolate and names_code(spec):
-                process = AgentProcess(spec, name, *self._limits)
-                self.entrants[name] = Entrant(name, process, process.seat, users_code=True)
-            elif entrant := (
-                enter_kept(spec, partial(self._drop, name), allow) if kept else enter(spec, allow)
-            ):
+            if kept:
+                entrant = enter_kept(spec, partial(self._drop, name), allow)
+            else:
+                entrant = enter(spec, allow, self._limits)
+            if entrant:
                 name = self.unused(str(entrant.name))
                 self.entrants[name] = replace(entrant, name=name)
+                if isinstance(entrant.agent, RemoteAgent):
+                    entrant.agent.close()  # Until its turn: there may be hundreds.
 
     def unused(self, name: str) -> str:
         unique, copies = name, 1

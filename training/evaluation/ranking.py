@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple, replace
 from itertools import combinations, pairwise
+from pathlib import PurePath
 from typing import Any
 
 import numpy as np
@@ -42,9 +43,9 @@ def rank(
     A run folder stands for all its kept checkpoints if it is the only agent, or with
     `checkpoints`. Patterns and the other keywords are as in `evaluate`.
 
-    With `keep_going` or `move_seconds` (default 10), each agent named by `module:name` runs in a
-    process of its own, which is no sandbox, and has `start_seconds` to load. With `keep_going`,
-    one that fails gets a row with the reason, and its games count for nobody.
+    With `keep_going` or `move_seconds` (default 10), users' agents are timed, and have
+    `start_seconds` to load. With `keep_going`, one that fails gets a row with the reason, and its
+    games count for nobody. Several bare `.py` files are taken for submissions, which implies it.
     """
     terms, specs = Terms(**keywords), listed("agents", agents)
     named = agents if isinstance(agents, list | tuple) else [agents]
@@ -65,7 +66,8 @@ def rank(
     if against is None and terms.seats is not None:
         raise InputError("seats needs --against: a round robin treats both of a pair alike")
 
-    field = Field(keep_going, move_seconds, start_seconds)
+    scripts = sum(isinstance(spec, str | PurePath) and str(spec).endswith(".py") for spec in specs)
+    field = Field(keep_going or scripts > 1, move_seconds, start_seconds)
     for spec in specs:
         expanded = isinstance(spec, str) and spec not in named
         field.add(spec, terms.allow, kept=expanded and ".safetensors" in spec)

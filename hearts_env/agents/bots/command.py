@@ -2,173 +2,175 @@
 
 import os
 import re
-import shlex
-import shutil
-import signal
-import sys
+import threading
 import weakref
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ...checks import parse_scalar, whole_number
+from ...checks import whole_number
 from ...core.layout import Ints
 from ...errors import AgentError, InputError, brief
+from ...game.view import SeatView
 from ...game.views import Views
 from ..base import BatchedAgent
-from .process import BotProcess
+from ..processes.base import (
+    AgentProcess,
+    Limits,
+    Question,
+    RemoteAgent,
+    ask_all,
+    checked_seconds,
+    ending,
+)
+from .naming import command_words, split_command
+from .process import Program
 from .protocol import read_reply, shown, write_request
 
 MAX_PROCESSES = 64
-MAX_SECONDS = 86_400
 
 _SENT_AT_ONCE = 128  # To each process.
-# Other options belong to the command, as in `exec:hearts bot search,effort=200`.
-_OWN_OPTION = re.compile(r",\s*(seconds|start_seconds|processes)\s*=\s*([^\s,'\"]*)\s*$")
-_OUR_BOT = re.compile(r"\b(hearts|training)['\"]? bot( |$)")
-RUNNERS = {
-    ".js": "node",
-    ".mjs": "node",
-    ".ts": "npx tsx",
-    ".rb": "ruby",
-    ".dart": "dart run",
-    ".jar": "java -jar",
-    ".go": "go run",
-    ".sh": "sh",
-    ".py": "python",
-}
+_OUR_BOT = re.compile(r"\b(?:hearts|training)['\"]? bot( .*|$)")
 
 
-class CommandAgent(BatchedAgent):
-    """Its processes start at the first move, and again after a failure, a fork or a `close`."""
+class CommandAgent(BatchedAgent, RemoteAgent):
+    """Whoever asks it directly gets processes for their own thread, and one for each seat."""
 
-    def __init__(self, name: str, seconds: float = 10, start_seconds: float = 30) -> None:
+    def __init__(self, name: str, limits: Limits) -> None:
         """Options at the end of the name win over these time limits."""
         super().__init__()
-        command, options = name.strip()[len("exec:") :], dict[str, Any]()
-        while (option := _OWN_OPTION.search(command)) and option[1] not in options:
-            command, options[option[1]] = command[: option.start()], parse_scalar(option[2])
-        self.name, self._words, self._folder = name.strip(), _words(command), str(Path.cwd())
-        self.seconds = checked_seconds("seconds", options.get("seconds", seconds))
-        if _OUR_BOT.search(command):  # It may have to compile the engine.
-            start_seconds = max(start_seconds, 300)
-        first = options.get("start_seconds", max(self.seconds, start_seconds))
+        command, options = split_command(name)
+        self.name, self.words, self.folder = name.strip(), command_words(command), str(Path.cwd())
+        self.seconds = checked_seconds("seconds", options.get("seconds", limits.move))
+        ours = _OUR_BOT.search(command)  # It may have to compile the engine.
+        first = options.get("start_seconds", max(self.seconds, limits.start, 300 if ours else 0))
         self.start_seconds = checked_seconds("start_seconds", first)
-        self._count = whole_number("processes", options.get("processes", 1), 1, MAX_PROCESSES)
+        self.processes = whole_number("processes", options.get("processes", 1), 1, MAX_PROCESSES)
+        serves_no_code = ours is not None and not re.search(r":|\.py", ours[1])
+        self.stateless = _flag(options, "stateless", serves_no_code)
+        self.deterministic = _flag(options, "deterministic", False)
         self.__setstate__({})
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_processes": None}
+        return vars(self) | dict.fromkeys(("_of_thread", "_started", "_passes"))
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        self._processes: list[BotProcess] = []
-        weakref.finalize(self, _stop, self._processes)
+        self._of_thread, self._started = threading.local(), weakref.WeakSet[_BotProcess]()
+        self._passes: dict[Any, list[int]] = {}  # Which any process of a stateless bot may go on.
+
+    def start(self) -> "_BotProcess":
+        self._started.add(process := _BotProcess(self, self._passes if self.stateless else {}))
+        return process
+
+    def reset(self, seed: int | None = None) -> None:
+        super().reset(seed)
+        for process in vars(self._of_thread).values():
+            process.last_view = None
 
     def close(self) -> None:
-        _stop(self._processes)
+        for process in list(self._started):
+            process.close()
 
     def _choose(self, views: Views, seeds: Ints) -> Ints:
-        cards, step = np.empty(len(views), np.int64), _SENT_AT_ONCE * self._count
+        cards: list[int] = []
         try:
-            for first in range(0, len(views), step):
-                which = range(first, min(first + step, len(views)))
-                cards[first : first + step] = self._ask(views, seeds, which)
-        except BaseException:  # Replies may be on their way, and would go to the wrong requests.
-            _stop(self._processes, 0)
+            while (first := len(cards)) < len(views):
+                part = range(first, min(first + _SENT_AT_ONCE * self.processes, len(views)))
+                cards += ask_all([self._addressed(i, views[i], int(seeds[i])) for i in part])
+        except AgentError as error:
+            error.index = len(cards) + (error.index or 0)
             raise
-        return cards
+        return np.array(cards, np.int64)
 
-    def _ask(self, views: Views, seeds: Ints, which: range) -> list[int]:
-        processes, cards = self._running(), []
-        asked = [views[index] for index in which]
-        requests = [write_request(v, int(seeds[i])) for v, i in zip(asked, which, strict=True)]
-        for number, process in enumerate(processes[: len(requests)]):
-            process.send(b"".join(requests[number :: len(processes)]))
-        for at, view in enumerate(asked):
-            process = processes[at % len(processes)]
+    def _addressed(self, index: int, view: SeatView, seed: int) -> tuple[AgentProcess, Question]:
+        own, key = (
+            vars(self._of_thread),
+            str(index % self.processes if self.stateless else view.seat),
+        )
+        if key not in own or not own[key].running:
+            own[key] = self.start()
+        if self.stateless:
+            return own[key], Question(view, seed)
+        last, own[key].last_view = own[key].last_view, view
+        return own[key], Question(view, seed, 0, None if last and _follows(view, last) else seed)
+
+
+class _BotProcess(AgentProcess):
+    def __init__(self, bot: CommandAgent, passes: dict[Any, list[int]]) -> None:
+        """`passes` takes the rest of each pass that was given in one reply."""
+        super().__init__()
+        self._name, self._limits = bot.name, Limits(bot.seconds, bot.start_seconds)
+        self._passes, self.last_view = passes, None
+        try:
+            self._program = Program(bot.words, bot.folder)
+        except OSError as error:
+            raise AgentError(bot.name, f"could not be started: {error.strerror}") from None
+        self.close = weakref.finalize(self, self._program.stop)  # type: ignore[method-assign]
+
+    @property
+    def running(self) -> bool:  # type: ignore[override]
+        return not self._program.stopped and self._program.owner == os.getpid()
+
+    def ask(self, questions: Sequence[Question]) -> Iterator[int]:
+        """All are sent at once, so that several processes can think side by side."""
+        rests = [self._passes.pop(_pass_key(each), []) for each in questions]
+        rests = [rest * (q.game_seed is None) for q, rest in zip(questions, rests, strict=True)]
+        lines = [
+            b"" if rest else write_request(q) for q, rest in zip(questions, rests, strict=True)
+        ]
+        if any(lines):
+            self._program.send(b"".join(lines))
+        return self._answers(list(zip(questions, lines, rests, strict=True)))
+
+    def _answers(self, asked: list[tuple[Question, bytes, list[int]]]) -> Iterator[int]:
+        for left, (question, line, rest) in zip(range(len(asked), 0, -1), asked, strict=True):
             try:
-                cards.append(read_reply(self.name, view, self._reply(process)))
-                is_last = at + len(processes) >= len(asked)
-                if is_last and (extra := process.receive(0)):
-                    raise AgentError(self.name, f"printed {shown(extra)} after its reply")
+                card, *rest = rest or read_reply(self._name, question.view, self._reply())
+                if left == 1 and (extra := self._program.receive(0)):
+                    raise AgentError(self._name, f"printed {shown(extra)} after its reply")
             except AgentError as error:
-                process.stop(0.2)  # Time for its last words.
-                error.index = which[at]
-                error.add_note(f"The request was: {requests[at].decode().strip()}")
-                if process.last_errors.strip():
-                    error.add_note(f"Its standard error ended with:\n{process.last_errors.strip()}")
+                self._program.stop(0.2)  # Time for its last words.
+                error.add_note(f"The request was: {line.decode().strip()}")
+                if last_words := self._program.last_errors.strip():
+                    error.add_note(f"Its standard error ended with:\n{last_words}")
                 raise
-        return cards
+            if rest:
+                self._passes[_pass_key(question, card)] = rest
+            yield card
 
-    def _reply(self, process: BotProcess) -> bytes:
-        is_first = not process.has_answered
-        seconds = self.start_seconds if is_first else self.seconds
-        line = process.receive(seconds)
+    def _reply(self) -> bytes:
+        is_first = not self._program.has_answered
+        seconds = self._limits.start if is_first else self._limits.move
+        line = self._program.receive(seconds)
         if line is None:
             task, option = (
                 ("its first move", "start_seconds") if is_first else ("a move", "seconds")
             )
-            error = AgentError(self.name, f"took more than {seconds:g} s for {task}")
+            error = AgentError(self._name, f"took more than {seconds:g} s for {task}")
             error.add_note(f"A bot must flush each line. To allow more time, add ,{option}=N.")
             raise error
         if not line:
-            raise AgentError(self.name, f"ended with no reply ({ending(process.stop())})")
+            raise AgentError(self._name, f"ended with no reply ({ending(self._program.stop())})")
         return line
 
-    def _running(self) -> list[BotProcess]:
-        self._processes[:] = [one for one in self._processes if one.owner == os.getpid()]
-        while len(self._processes) < self._count:
-            try:
-                self._processes.append(BotProcess(self._words, self._folder))
-            except OSError as error:
-                raise AgentError(self.name, f"could not be started: {error.strerror}") from None
-        return self._processes
+
+def _pass_key(question: Question, *also_passed: int) -> Any:
+    view = question.view
+    return view.passing and (question.table, view.dealt, frozenset((*view.passed, *also_passed)))
 
 
-def _stop(processes: list[BotProcess], *seconds: float) -> None:
-    while processes:
-        processes.pop().stop(*seconds)
+def _follows(view: SeatView, last: SeatView) -> bool:
+    """Whether a seat's view could be of the same game as its last one."""
+    if view.hand_number != last.hand_number:
+        return view.hand_number > last.hand_number
+    moves = len(view.passed) + len(view.plays), len(last.passed) + len(last.plays)
+    return view.dealt == last.dealt and moves[0] > moves[1]
 
 
-def _words(command: str) -> list[str]:
-    try:
-        words = shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
-    except ValueError as error:
-        raise InputError(f"exec: cannot read the command {brief(command)}: {error}") from None
-    if not words or "\0" in command:
-        raise InputError('exec: needs a command, as in "exec:node bot.js"')
-    # Last, look beside this Python, where `hearts` is even if its environment is not active.
-    places = os.pathsep.join((*os.get_exec_path(), str(Path(sys.executable).parent)))
-    program = shutil.which(os.path.expanduser(words[0]), path=places)  # noqa: PTH111
-    if program is None:
-        hint = f". {naming_hint(words[0])}" if os.path.isfile(words[0]) else ""  # noqa: PTH113
-        raise InputError(f"exec: found no program {brief(words[0])} to run{hint}")
-    return [str(Path(program).absolute()), *words[1:]]
-
-
-def naming_hint(file: str) -> str:
-    """How to name the bot in this file as an agent."""
-    suffix = Path(file).suffix.lower()
-    runner = RUNNERS.get(suffix)
-    program = os.path.join(os.curdir, file) if Path(file).name == file else file  # noqa: PTH118
-    name = f"exec:{runner} {shlex.quote(file)}" if runner else f"exec:{shlex.quote(program)}"
-    hint = f'A bot in any language is named by the command that runs it, as in "{name}"'
-    return f"A Python agent is named as in {file}:MyAgent. {hint}" if suffix == ".py" else hint
-
-
-def checked_seconds(name: str, value: object) -> float:
-    if (
-        isinstance(value, bool)
-        or not isinstance(value, int | float)
-        or not 0 < value <= MAX_SECONDS
-    ):
-        raise InputError(f"{name} must be above 0 and at most {MAX_SECONDS:,}, not {brief(value)}")
-    return float(value)
-
-
-def ending(status: int | None) -> str:
-    if status is not None and status < 0:
-        return signal.strsignal(-status) or f"signal {-status}"
-    return "it stopped answering" if status is None else f"exit status {status}"
+def _flag(options: dict[str, Any], name: str, default: bool) -> bool:
+    if not isinstance(value := options.get(name, default), bool):
+        raise InputError(f"{name} must be true or false, not {brief(value)}")
+    return value

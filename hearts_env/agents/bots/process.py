@@ -3,7 +3,6 @@
 import codecs
 import io
 import os
-import signal
 import subprocess
 import sys
 import threading
@@ -12,36 +11,27 @@ from contextlib import suppress
 from queue import Empty, Queue, SimpleQueue
 from typing import Any
 
+from ..processes.base import SECONDS_TO_FINISH, ProcessGroup
 from .protocol import MAX_LINE_BYTES
 
 _KEPT_ERROR_CHARACTERS = 2_000
 _MAX_WAITING_LINES = 256
-_SECONDS_TO_FINISH = 2.0
-# Its input ends when we do, even by SIGKILL. It then ends its group: the bot, and any children.
-_WATCHER = "import os; os.read(0, 1); os.killpg(0, 9)"
 
 
-class BotProcess:
+class Program:
     """A thread serves each pipe, since only that gives time limits on every system."""
 
     def __init__(self, words: Sequence[str], folder: str) -> None:
         self.owner, self.has_answered, self.last_errors = os.getpid(), False, ""
         self._requests: SimpleQueue[bytes] = SimpleQueue()
         self._replies: Queue[bytes] = Queue(_MAX_WAITING_LINES)
-        self._watcher, self._stopped = None, False
+        self._group, self.stopped = ProcessGroup(), False
         pipes: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-        if os.name == "posix":
-            self._watcher = subprocess.Popen(
-                [sys.executable, "-I", "-S", "-c", _WATCHER],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.DEVNULL,
-                process_group=0,
-            )
-            pipes["process_group"] = self._watcher.pid
+        pipes["process_group"] = self._group.id
         try:
             self._process: Any = subprocess.Popen(words, cwd=folder, bufsize=0, **pipes)
         except OSError:
-            self._end_group()
+            self._group.kill()
             raise
         _start(self._write)
         _start(self._read)
@@ -61,29 +51,23 @@ class BotProcess:
         self.has_answered = True
         return line
 
-    def stop(self, seconds: float = _SECONDS_TO_FINISH) -> int | None:
+    def stop(self, seconds: float = SECONDS_TO_FINISH) -> int | None:
         """End its input, and kill it if it is still there after a while. Return its own status."""
-        if self._stopped or self.owner != os.getpid():
+        if self.stopped or self.owner != os.getpid():
             return None
-        self._stopped = True
+        self.stopped = True
         self._requests.put(b"")
         try:
             return self._process.wait(seconds)
         except subprocess.TimeoutExpired:
             return None
         finally:
-            self._end_group()
+            self._group.kill()
             self._process.kill()
             self._process.wait()
             while self.receive(0):  # Or else the reader would wait for room for ever.
                 pass
             self._listener.join(1)
-
-    def _end_group(self) -> None:
-        if self._watcher:
-            with suppress(OSError):
-                os.killpg(self._watcher.pid, signal.SIGKILL)
-            self._watcher.communicate()
 
     def _write(self) -> None:
         with suppress(OSError), io.BufferedWriter(self._process.stdin) as pipe:
@@ -94,9 +78,9 @@ class BotProcess:
     def _read(self) -> None:
         with io.BufferedReader(self._process.stdout) as pipe:
             while line := pipe.readline(MAX_LINE_BYTES):
-                if line.strip() and not self._stopped:
+                if line.strip() and not self.stopped:
                     self._replies.put(line)
-        if not self._stopped:
+        if not self.stopped:
             self._replies.put(b"")
 
     def _pass_on_errors(self) -> None:

@@ -8,20 +8,23 @@ from ...errors import AgentError, InputError
 from ...game.game import Game
 from ...game.view import SeatView
 from ...game.views import Views
-from ..entrant import Entrant, Seat, blaming, legal_choice
+from ..entrant import Entrant, blaming, cards_of, legal_choice
+from ..processes.base import AgentProcess, Question, ask_all
+from ..seats import Seat
 from .protocol import MAX_LINE_BYTES, read_request, write_reply
 
 
 def serve(entrant: Entrant, requests: BinaryIO, replies: BinaryIO) -> None:
     """Answer each line that is not blank with one line, until the requests end."""
     _warm_up(entrant)
+    processes: dict[int, AgentProcess] = {}
     while line := requests.readline(MAX_LINE_BYTES + 1):
         rest = line
         while len(rest) > MAX_LINE_BYTES and not rest.endswith(b"\n"):
             rest = requests.readline(MAX_LINE_BYTES + 1)
         if line.strip() or len(line) > MAX_LINE_BYTES:
             try:
-                replies.write(write_reply(choose_afresh(entrant, *read_request(line))))
+                replies.write(write_reply(_choose_afresh(entrant, read_request(line), processes)))
             except (InputError, AgentError) as error:
                 replies.write(write_reply(error))
             replies.flush()
@@ -34,14 +37,19 @@ def _warm_up(entrant: Entrant) -> None:
         if move in (0, 19):
             view = SeatView.from_dict(game.view().to_dict())
             if not entrant.users_code:
-                choose_afresh(entrant, view, 0)
+                _choose_afresh(entrant, Question(view, 0), {})
         game.play(game.legal[0])
 
 
-def choose_afresh(entrant: Entrant, view: SeatView, seed: int) -> int:
-    """The agent's card for a view that stands alone, with no memory of the game before it."""
-    if not entrant.batched:
-        return Seat(entrant, seed & 0x7FFFFFFF).act(view)
-    with blaming(entrant.name), entrant.at_home():
-        (choice,) = entrant.agent.act_batch(Views.of(view), np.array([seed]))
-    return legal_choice(entrant.name, view, choice)
+def _choose_afresh(entrant: Entrant, question: Question, processes: dict[int, AgentProcess]) -> int:
+    """The card for a view that stands alone. An agent with a memory has a process for each seat."""
+    view, seed = question[:2]
+    with blaming(entrant.name):
+        if entrant.batched:
+            cards = cards_of(entrant.name, entrant.agent, Views.of(view), np.array([seed]))
+            return legal_choice(entrant.name, view, cards[0])
+        if entrant.stateless:
+            return Seat(entrant, seed & 0x7FFFFFFF).act(view)
+        if view.seat not in processes or not processes[view.seat].running:
+            processes[view.seat] = entrant.agent.start()
+        return ask_all([(processes[view.seat], Question(view, seed, 0, seed & 0x7FFFFFFF))])[0]

@@ -1,0 +1,1 @@
+"""Agents in child processes, none of which sees two hands of one deal."""

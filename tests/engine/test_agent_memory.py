@@ -1,0 +1,212 @@
+"""No memory holds two hands of one deal, wherever it is kept and however the agent is seated."""
+
+import copy
+import os
+import random
+import subprocess
+import sys
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import gymnasium
+import numpy as np
+import psutil
+import pytest
+
+from hearts_env import AgentError, Batch, PolicyAgent, collect
+from hearts_env.agents.processes.fingerprint import fingerprint
+from hearts_env.game.records import replay
+from training import evaluate
+
+HANDS = {"episode": "hand", "variant": "olsen"}
+moves = []
+
+
+@pytest.fixture(autouse=True)
+def working(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def play_out(env, seed=0):
+    env.reset(seed=seed)
+    return [env.step(env.unwrapped.action_masks().argmax(axis=-1))[1] for _ in range(13)][-1]
+
+
+def single(agent):
+    return gymnasium.make("hearts_env:Hearts-v0", opponents=agent, **HANDS)
+
+
+def vector(agent, tables):
+    return gymnasium.make_vec("hearts_env:Hearts-v0", tables, opponents=agent, **HANDS)
+
+
+def in_a_batch(agent):
+    batch = Batch("olsen", 2, seed=0, episode="hand")
+    while not batch.done.all():
+        batch.step(batch.act(agent))
+    return batch.scores
+
+
+def replayed(agent):
+    env = single(agent)
+    return play_out(env), play_out(env)
+
+
+WAYS = {
+    "evaluate": lambda agent: evaluate(agent, deals=3, seats=1, variant="olsen").margins,
+    "collect": lambda agent: collect(agent, 10, rules="olsen")["action"],
+    "batch": in_a_batch,
+    "one deal twice": replayed,
+    "vector": lambda agent: play_out(vector(agent, 2)),
+}
+
+
+class Diarist:
+    def act(self, view):
+        with Path(f"{os.getpid()}.diary").open("a") as file:
+            print(view.seat, hash(view.dealt), len(view.hand), file=file)
+        return view.legal[0]
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_a_process_sees_one_seat_and_no_deal_twice(way):
+    WAYS[way](Diarist)
+    diaries = list(Path().glob("*.diary"))
+    assert len(diaries) >= 3 and Path(f"{os.getpid()}.diary") not in diaries
+    for lines in (diary.read_text().splitlines() for diary in diaries):
+        assert len({line.split()[0] for line in lines}) == 1
+        assert len(set(lines)) == len(lines)
+
+
+class OnTheInstance:
+    def __init__(self):
+        self.moves = []
+
+    def reset(self, seed):
+        self.moves.clear()
+
+    def act(self, view):
+        self.moves.append(1)
+        return view.legal[len(self.moves) % len(view.legal)]
+
+
+class OnTheClass(OnTheInstance):
+    moves = []  # noqa: RUF012
+
+    def __init__(self):
+        pass
+
+
+class InAGlobal(OnTheClass):
+    moves = property(lambda self: moves)
+
+
+def recurrent():
+    hidden = np.zeros(1, int)
+
+    def policy(observation, mask):
+        hidden[:] = hidden % 13 + 1
+        return mask.nonzero()[0][hidden[0] % mask.sum()]
+
+    return PolicyAgent(policy)
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_an_agent_plays_alike_wherever_its_memory_is(way):
+    others = [OnTheClass, InAGlobal, OnTheInstance(), recurrent()]
+    expected = WAYS[way](OnTheInstance)
+    for agent in others if way == "evaluate" else others[:1]:
+        assert np.array_equal(WAYS[way](agent), expected)
+    assert not (moves or OnTheClass.moves or others[2].moves)
+
+
+def test_many_tables_share_a_few_processes_unless_they_would_share_a_memory():
+    before, envs = len(psutil.Process().children(True)), vector(OnTheInstance, 50)
+    assert play_out(envs)[0] == play_out(single(OnTheInstance))
+    assert len(psutil.Process().children(True)) - before <= 5
+    for agent in (OnTheClass, recurrent()):
+        with pytest.raises(AgentError, match="keeps a memory outside its instance"):
+            play_out(vector(agent, 9))
+
+
+def test_an_opponent_follows_a_model_that_is_being_trained():
+    weights = np.ones(52)
+    policy = lambda observation, mask: (mask * weights).argmax()  # noqa: E731
+    envs = [single(PolicyAgent(policy, stateless=stateless)) for stateless in (None, True)]
+    records = []
+    for seed in (0, 1):
+        for env in envs:
+            play_out(env, seed)
+            records.append(env.unwrapped.record())
+        weights[:] = np.arange(1, 53)
+    assert records[0] == records[1] and records[2] == records[3]
+
+
+def test_what_changes_with_use_but_is_no_memory_leaves_the_fingerprint_alone():
+    torch = pytest.importorskip("torch")
+    network, generator, table = torch.nn.Linear(2, 2), np.random.default_rng(), defaultdict(int)
+
+    def policy(observation, mask):
+        return network(torch.ones(2)), generator.random(), random.random(), table[0]
+
+    agent = PolicyAgent(policy)
+    policy(0, 0)
+    before = fingerprint(agent)
+    policy(0, 0), copy.deepcopy(agent)
+    assert fingerprint(agent) == before
+    network.weight.data += 1
+    assert fingerprint(agent) != before
+
+
+def test_a_crash_among_many_games_comes_with_the_record_of_its_own():
+    class Crashes:
+        def act(self, view):
+            return os._exit(7) if {49, 50, 51} <= set(view.dealt) else view.legal[0]
+
+    with pytest.raises(AgentError, match=r"Crashes crashed .*exit status 7") as caught:
+        evaluate(Crashes, deals=60)
+    *_, last = replay(caught.value.record)
+    assert {49, 50, 51} <= set(last.view().dealt)
+
+
+def test_evaluations_in_threads_give_what_they_give_alone():
+    class Gambler:
+        stateless = True
+
+        def act(self, view):
+            return random.choice(view.legal)
+
+    def margin(seed):
+        return evaluate(Gambler, deals=20, seed=seed).margin
+
+    with ThreadPoolExecutor(2) as pool:
+        assert list(pool.map(margin, (1, 2))) == [margin(1), margin(2)]
+
+
+SCRIPT = """
+import random, threading
+from concurrent.futures import ThreadPoolExecutor
+from training import evaluate
+
+class Gambler:
+    def act(self, view):
+        return random.choice(view.legal)
+
+class Locked(Gambler):
+    lock = threading.Lock()
+
+def margin(agent):
+    return evaluate(agent, deals=2, seats=1).margin
+
+with ThreadPoolExecutor(1) as pool:  # Only the main thread forks, so these are pickled.
+    print(margin(Locked) == pool.submit(margin, Gambler).result())
+    print(pool.submit(margin, Locked).exception())
+"""
+
+
+def test_a_script_needs_no_guard_whether_its_class_is_forked_or_pickled():
+    Path("script.py").write_text(SCRIPT if sys.platform == "linux" else pytest.skip("no fork"))
+    done = subprocess.run([sys.executable, "script.py"], stdout=subprocess.PIPE, text=True)
+    same, refusal = done.stdout.splitlines()
+    assert same == "True" and "Give it by name" in refusal
