@@ -2,9 +2,8 @@
 
 import os
 import shutil
-from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager, suppress
-from contextvars import ContextVar
+from collections.abc import Callable, Collection
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -28,23 +27,8 @@ _BUILT_IN = {"random": RandomAgent, "heuristic-v0": HeuristicAgent, "search-v0":
 _PLUGINS = ("pretrained-v0", "pretrained-v1", "expert-v0")
 _NEWEST = {name.partition("-v")[0]: name for name in (*_BUILT_IN, *_PLUGINS)}
 
-_allowed: ContextVar[tuple[str, ...]] = ContextVar("allowed", default=())
-
-
-@contextmanager
-def allowing(modules: Collection[str] | None) -> Iterator[None]:
-    """Within this, checkpoints may import their own network classes from these modules too."""
-    added = (modules,) if isinstance(modules, str) else modules or ()
-    token = _allowed.set((*_allowed.get(), *added))
-    try:
-        yield
-    finally:
-        _allowed.reset(token)
-
-
-def allowed() -> tuple[str, ...]:
-    """What `allowing` permits now, to hand to another process or thread."""
-    return _allowed.get()
+# Only in the process of an agent that is named as code: what its own checkpoints may import.
+_allowed_here: list[str] = []
 
 
 def load_agent(name: AgentSpec, *, allow: Collection[str] = ()) -> Any:
@@ -54,8 +38,7 @@ def load_agent(name: AgentSpec, *, allow: Collection[str] = ()) -> Any:
     """
     name = path_name(name) if isinstance(name, os.PathLike) else name
     if names_code(name) and not is_command(name):
-        with allowing(allow):
-            return from_code(str(name), *split_options(str(name))).agent
+        return from_code(str(name), *split_options(str(name))).agent
     if isinstance(name, str | Entrant):
         entrant = resolve(name, allow)
         if entrant.lease and entrant is not name:
@@ -69,8 +52,8 @@ def resolve(spec: AgentSpec, allow: Collection[str] = (), limits: Limits | None 
     if isinstance(spec, Entrant):
         return spec
     if isinstance(spec, str | os.PathLike):
-        with allowing(allow):
-            return _resolve_name(spec if isinstance(spec, str) else path_name(spec), limits)
+        modules = *_allowed_here, *([allow] if isinstance(allow, str) else allow or ())
+        return _resolve_name(spec if isinstance(spec, str) else path_name(spec), modules, limits)
     name, source = _source_of(spec)
     agent, make = source
     lease, stateless = lease_of(agent) if make else None, getattr(agent, "stateless", False)
@@ -142,7 +125,7 @@ def split_options(text: str) -> tuple[str, dict[str, Any]]:
     return ",".join(parts).strip(), dict(reversed(options.items()))
 
 
-def _resolve_name(text: str, limits: Limits | None) -> Entrant:
+def _resolve_name(text: str, allow: Collection[str], limits: Limits | None) -> Entrant:
     if is_command(text):
         bot = CommandAgent(text, limits or Limits())
         return Entrant(bot.name, bot, users_code=True, lease=lease_of(bot))
@@ -157,7 +140,7 @@ def _resolve_name(text: str, limits: Limits | None) -> Entrant:
     if kind in _PLUGINS:
         return Entrant(kind + suffix, bound(kind, load_plugin(kind), options)())
     if path := names_path(text):
-        load = partial(load_plugin("checkpoint"), path, allowed())
+        load = partial(load_plugin("checkpoint"), path, allow)
         try:
             return Entrant(name + suffix, bound(name, load, options)())
         except InputError as error:
@@ -165,7 +148,7 @@ def _resolve_name(text: str, limits: Limits | None) -> Entrant:
                 raise InputError(f"{name} is not a checkpoint. {naming_hint(name)}") from error
             raise
     if names_code(text):
-        load = partial(_load_in_child, name + suffix, name, options, allowed())
+        load = partial(_load_in_child, name + suffix, name, options, allow)
         return Entrant(name + suffix, HostedAgent.loading(name + suffix, load, limits), True)
     if " " in name and shutil.which(name.split()[0]):
         raise InputError(f'{brief(name)} is no agent name. To run it as a bot, write "exec:{name}"')
@@ -176,7 +159,7 @@ def _resolve_name(text: str, limits: Limits | None) -> Entrant:
 
 
 def _load_in_child(text: str, name: str, options: dict[str, Any], allow: Any) -> Source:
-    _allowed.set(allow)  # For the checkpoints that its code loads.
+    _allowed_here.extend(allow)
     return from_code(text, name, options, alone=True)
 
 

@@ -121,7 +121,8 @@ class Seats:
         self._seats |= {table: {} for table in which.tolist()}
 
     def choose(self, which: Ints, views: Views, seeds: Ints) -> Ints:
-        asked, pairs = [], list(zip(which.tolist(), views, strict=True))
+        asked: list[tuple[AgentProcess, Question]] = []
+        pairs = list(zip(which.tolist(), views, strict=True))
         for (table, view), seed in zip(pairs, seeds.tolist(), strict=True):
             seat = self._seated(table, view.seat, len(asked))
             asked.append((seat.process, seat.question(view, seed)))

@@ -125,6 +125,8 @@ def test_many_tables_share_a_few_processes_unless_they_would_share_a_memory():
     before, envs = len(psutil.Process().children(True)), vector(OnTheInstance, 50)
     assert play_out(envs)[0] == play_out(single(OnTheInstance))
     assert len(psutil.Process().children(True)) - before <= 5
+    envs.close()
+    assert len(psutil.Process().children(True)) <= before
     for agent in (OnTheClass, recurrent()):
         with pytest.raises(AgentError, match="keeps a memory outside its instance"):
             play_out(vector(agent, 9))

@@ -241,7 +241,7 @@ def test_a_failure_carries_the_name_the_seed_and_the_whole_game_and_spares_the_f
     for save in (None, kept):
         with pytest.raises(AgentError, match=r"RaisesInSecondHand raised .*a bug") as failure:
             evaluate(bots.RaisesInSecondHand, matches=2, seed=77, save=save)
-        assert "seed 77" in failure.value.__notes__[0]
+        assert "seed 77" in failure.value.__notes__[-1]
         *_, position = replay(failure.value.record)
         assert len(position.history) == 1
         assert failure.value.record.names[position.turn] == "RaisesInSecondHand"

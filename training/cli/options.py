@@ -80,10 +80,6 @@ _TRUTH = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(
 )
 
 
-def warn_of_strays(agents: Sequence[str]) -> None:
-    """Temporary: a name that another file still calls."""
-
-
 def parse_rules(
     variant: str | None,
     players: int | None,

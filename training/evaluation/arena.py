@@ -90,7 +90,7 @@ class _Host:
     def close(self, but: Iterable[RemoteAgent] = ()) -> None:
         earlier, self._playing = self._playing, set(but)
         for agent in earlier - self._playing:
-            agent.close()
+            agent.rest()
 
 
 @contextmanager

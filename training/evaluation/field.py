@@ -47,7 +47,7 @@ class Field:
                 name = self.unused(str(entrant.name))
                 self.entrants[name] = replace(entrant, name=name)
                 if isinstance(entrant.agent, RemoteAgent):
-                    entrant.agent.close()  # Until its turn: there may be hundreds.
+                    entrant.agent.rest()  # Until its turn: there may be hundreds.
 
     def unused(self, name: str) -> str:
         unique, copies = name, 1

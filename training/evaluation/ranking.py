@@ -137,5 +137,6 @@ def _differences(order: Sequence[str], margins: Mapping[str, Values]) -> tuple[D
     for one, other in pairwise(order) if len(order) > _MAX_ALL_COMPARED else combinations(order, 2):
         by_deal = margins[one] - margins[other]
         lead = estimate(by_deal)
-        found.append(Difference(one, other, *astuple(lead), verdict_on(lead, 0.0, by_deal)[0]))
+        verdict, _ = verdict_on(lead, 0.0, by_deal)
+        found.append(Difference(one, other, lead.mean, lead.low, lead.high, verdict))
     return tuple(found)

@@ -25,6 +25,7 @@ from ..processes.base import (
     checked_seconds,
     ending,
 )
+from .naming import RUNNERS as RUNNERS  # Temporary
 from .naming import command_words, split_command
 from .process import Program
 from .protocol import read_reply, shown, write_request
@@ -69,6 +70,10 @@ class CommandAgent(BatchedAgent, RemoteAgent):
         super().reset(seed)
         for process in vars(self._of_thread).values():
             process.last_view = None
+
+    def rest(self) -> None:
+        for process in vars(self._of_thread).values():
+            process.close()
 
     def close(self) -> None:
         for process in list(self._started):

@@ -73,7 +73,8 @@ class RemoteAgent:
         """A number that changes when the agent does, and its processes are then out of date."""
         return 0
 
-    def close(self) -> None:
+    def rest(self) -> None:
+        """End the processes that no game or other thread is using. It can play again."""
         raise NotImplementedError
 
 

@@ -66,12 +66,11 @@ class HostedAgent(RemoteAgent):
         """So a copy keeps up with a model that is being trained in this process."""
         if self._original and (now := fingerprint(self._original)) != self._edition:
             self._edition = now
-            self.close()
+            self.rest()
         return self._edition
 
-    def close(self) -> None:
-        """Its first process ends as soon as its forks have, and starts again if it is needed."""
-        self._child = None
+    def rest(self) -> None:
+        self._child = None  # Each fork holds on to it.
 
     def ask(self, child: Child, *request: Any, starting: str = "") -> Any:
         limits, task = self.limits or Limits(0, 0), starting or "for a move"
