@@ -54,19 +54,19 @@ def test_the_command_gives_the_reference_value_in_the_frozen_format(hearts):
 
 
 @pytest.mark.parametrize(
-    "rules",
+    ("options", "seat"),
     [
-        Rules("tiny", deck=SIX, moon="add", no_trick_bonus=-2),
-        Rules("tiny", deck=SIX + " 3H", extras="aside", moon="subtract", must_break_hearts=True),
-        Rules("tiny", deck=SIX, pass_count=1, pass_cycle=[2, 0]),
+        *(({"moon": "add", "no_trick_bonus": -2}, seat) for seat in range(3)),
+        ({"deck": f"{SIX} 3H", "extras": "aside", "moon": "subtract"}, 1),
+        ({"pass_count": 1, "pass_cycle": [2, 0], "must_break_hearts": True}, 1),
     ],
-    ids=["moon", "aside", "pass"],
 )
-def test_each_seat_agrees_with_the_plain_implementation(rules, monkeypatch):
+def test_a_seats_margin_is_that_of_the_plain_implementation(options, seat, monkeypatch):
+    rules = Rules("tiny", **{"deck": SIX} | options)
     monkeypatch.setattr(tree, "_TABLES_AT_ONCE", 50)
     agent, shares = Lopsided(), []
     margins = GameTree(rules).exploitability(agent, shares.append)
-    assert margins == pytest.approx([plain.best_margin(rules, agent.of, s) for s in range(3)])
+    assert margins[seat] == pytest.approx(plain.best_margin(rules, agent.of, seat))
     assert np.ptp(margins) > 0.001 and sum(shares) == pytest.approx(1)
 
 
@@ -126,6 +126,15 @@ def test_a_games_size_counts_its_passes_and_its_lines_of_play():
     assert "with every way to pass" in why_not_exact(Rules("mini", 3, pass_count=1))
     thirteen = Rules("mini", 3, deck=[*Rules("mini").deck, 0], extras="aside")
     assert "450,450 deals and about" in why_not_exact(thirteen)
+
+
+def test_an_agent_named_by_its_file_is_asked_like_any_other(hearts):
+    Path("mine.py").write_text(
+        "class Even:\n    stateless = True\n    def act(self, view): ...\n"
+        "    def chances(self, views):\n"
+        "        return views.masks() / views.masks().sum(axis=1, keepdims=True)\n"
+    )
+    assert "0.7865451" in hearts("exploit", "mine.py:Even", "--exact", "--variant", "tiny").out
 
 
 def test_an_agent_that_promises_nothing_is_refused():

@@ -50,7 +50,7 @@ def parse_value(text: str, source: str, path: KeyPath) -> Document:
 
 def parse_yaml(text: str, source: str, numbered: bool = True, at: KeyPath = ()) -> Document:
     """`at` is the key whose value the text is. Only nodes are built, so no tag runs any code."""
-    places, values = {at: source}, count(1)
+    places, values = dict[KeyPath, str](), count(1)
 
     def place(mark: Any) -> str:
         return f"{source}, line {mark.line + 1}" if numbered and mark else source
@@ -92,7 +92,7 @@ def parse_yaml(text: str, source: str, numbered: bool = True, at: KeyPath = ()) 
         problem += "; indent with spaces, not tabs" * ("'\\t'" in problem)
         mark = getattr(error, "problem_mark", None)
         raise InputError(f"{place(mark)}: not valid YAML: {problem}") from None
-    return Document(root and read(root, at), places)
+    return Document(root and read(root, at), {at: source} | places)
 
 
 def _unquoted(text: str) -> Any:

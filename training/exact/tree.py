@@ -23,7 +23,7 @@ from .kernels import play_last_trick
 from .size import tables_for, why_not_exact
 
 BySeat: TypeAlias = NDArray[np.float64]  # `[table, seat]`, for that seat as the responder.
-_TABLES_AT_ONCE = 8192
+_TABLES_AT_ONCE = 4096
 
 
 class GameTree:
