@@ -25,7 +25,7 @@ _LONG = f"{_RANK_WORDS.replace(' ', '|')}|deuce|10|[2-9tjqk]|(?-i:A)"
 _CARD = re.compile(
     rf"""(?<!\w)(?<!\w')(?:
         ({_SHORT})([cdhs])(?!'?\w)
-      | ({_LONG}|a)\ ?([♣♦♥♠])(?!(?<=\ .)(?:{_SHORT})\b)
+      | ({_LONG}|a(?!\ ))(?:\ of)?\ ?([♣♦♥♠])(?!(?<=\ .)(?:{_SHORT})\b)
       | ({_LONG})(?:[ -]of[ -]|\ ?\\|\W+suit\W+)({_SUIT}|[cdhs])(?:s|suit)?\b
       | ([♣♦♥♠])\ ?({_SHORT})\b
       | ({_SUIT})s?\ (jack|queen|king|ace)\b
@@ -50,7 +50,10 @@ _SAID = re.compile(
     rf"|\b(?:choice|move|play|option|card|best)\s+(?:is|would be)){_FILLER}",
     re.I,
 )
-_PRAISED = re.compile(r"[*`]* (?:is|are|it is) (?:the |my )?(?:best|safest|choice|answer|\.)", re.I)
+_PRAISED = re.compile(
+    r"[*`]* (?:is|are|it is) (?:the |my )?(?:best|better|safest|choice|answer|\.)", re.I
+)
+_CONCLUDED = re.compile(rf"\b(?:so|therefore|thus|actually|instead|no(?=[,:])),?{_FILLER}", re.I)
 _REJECTED = re.compile(
     r"(?:n't|\b(?:not|cannot|never|avoid\w*|keep\w*|sav(?:e|ing)|hold\w*|than|over|under|if|could|"
     r"might|beats?|instead of|legal cards|hand|options))"
@@ -168,12 +171,13 @@ def _cue(text: str, run: _Run) -> _Cue:
         return _Cue.REJECTED
     if opens and re.match(r"[^\w\n]*(?:\n|$)|[*`]*[.!]", after):
         return _Cue.ALONE
-    if _SAID.search(before) or _PRAISED.match(after):
+    closes = not re.search(r"\w", after)
+    if _PRAISED.match(after) or (closes and _CONCLUDED.search(before)):
+        return _Cue.SAID
+    if _SAID.search(before) and not re.match(r"[*`]* (?:would|could|might)\b", after):
         return _Cue.SAID
     if re.search(r"(?:\*\*|`)(?:the )?$", before, re.I):
         return _Cue.STRESSED
-    if not re.search(r"\w", after) or (
-        opens and re.match(r"\s*(?:[,:;(–—-]|because|since)", after)
-    ):
+    if closes or (opens and re.match(r"\s*(?:[,:;(–—-]|because|since)", after)):
         return _Cue.AT_AN_EDGE
     return _Cue.MENTIONED

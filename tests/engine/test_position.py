@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from hearts_env import Batch, Game, InputError, Rules, RulesError, SeatView, card_name
 
 from .reference import DECK
-from .support import EVERY_GAME, label, play_randomly, rng_for, rule_options, seeded
+from .support import EVERY_GAME, SMALL_GAMES, label, play_randomly, rng_for, rule_options, seeded
 from .test_records import JSON_VALUES, places
 
 # It must load for good, so never write it anew.
@@ -39,7 +39,7 @@ def assert_survives(view):
     assert SeatView.from_dict(json.loads(json.dumps(view.to_dict()))) == view
 
 
-@pytest.mark.parametrize("options", EVERY_GAME, ids=label)
+@pytest.mark.parametrize("options", EVERY_GAME + SMALL_GAMES, ids=label)
 def test_views_survive_at_every_move(options):
     for view in every_view(Game(Rules(**options, rounds=2), seed=0), rng_for("json", options)):
         assert_survives(view)
@@ -77,7 +77,7 @@ def test_the_views_of_a_batch_and_of_a_match_that_was_cut_off_survive():
         assert_survives(view)
 
 
-@pytest.mark.parametrize("options", EVERY_GAME, ids=label)
+@pytest.mark.parametrize("options", EVERY_GAME + SMALL_GAMES, ids=label)
 def test_the_seats_own_knowledge_is_enough(options):
     game, rng = Game(Rules(**options), seed=1), rng_for("own", options)
     while not game.history:

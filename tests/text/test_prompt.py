@@ -8,10 +8,10 @@ from hearts_env import Game, InputError, Rules, SeatView, card_name, load_agent,
 from hearts_env.envs.spaces import observation_space
 from hearts_env.rules.options import OPTIONS
 
-from ..engine.support import EVERY_GAME, label, play_randomly, rng_for
+from ..engine.support import EVERY_GAME, SMALL_GAMES, label, play_randomly, rng_for
 from ..engine.twins import differ, twin_pairs
 
-every_game = pytest.mark.parametrize("options", EVERY_GAME, ids=label)
+every_game = pytest.mark.parametrize("options", EVERY_GAME + SMALL_GAMES, ids=label)
 SPACE = observation_space("text")
 CARD = r"\b[2-9TJQKA][CDHS]\b"
 
