@@ -1,4 +1,4 @@
-// A Hearts bot in JavaScript. Try it with: hearts eval "exec:node examples/bot.js"
+// A Hearts bot in JavaScript. Try: hearts eval "exec:node examples/bot.js,stateless=true"
 const readline = require("node:readline");
 
 const rank = (card) => "23456789TJQKA".indexOf(card[0]);

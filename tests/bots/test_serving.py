@@ -41,6 +41,12 @@ def test_the_frozen_sample_is_answered_and_written_the_same():
     assert [write_request(read_request(line)) for line in REQUESTS[:-1]] == REQUESTS[:-1]
 
 
+def test_the_manual_shows_a_request_as_it_is_sent():
+    page = (Path(__file__).parents[2] / "docs/bots.md").read_text(encoding="utf-8")
+    line = page.partition("```text\n")[2].partition("```")[0].replace("\n", "").encode()
+    assert write_request(read_request(line)._replace(table=0)) == line + b"\n"
+
+
 def test_an_agent_plays_as_a_bot_just_as_it_does_directly():
     result = evaluate(f"exec:{shlex.join(COMMAND)} pretrained", "pretrained", deals=4)
     assert result.margins.tolist() == [0] * 4

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 AGENT_HELP = (
     "random, heuristic, search, pretrained, expert, a run folder, a checkpoint, module:name, "
-    "file.py:name or exec:COMMAND. Options follow commas, as in search,effort=200."
+    "file.py:name, file.py or exec:COMMAND. Options follow commas, as in search,effort=200."
 )
 _GAME = "Game (by default the checkpoint's own, or else hearts for 4)"
 

@@ -8,7 +8,7 @@ import typer
 from . import options
 from .hosting import hosting_agents
 
-_SUBMISSIONS = "Other people's agents (each gets a process of its own, which is no sandbox)"
+_SUBMISSIONS = "Other people's agents (their processes are no sandbox)"
 
 
 def command(
@@ -38,7 +38,7 @@ def command(
         bool,
         typer.Option(
             "--keep-going",
-            help="Give an agent that fails a row with the reason, and go on.",
+            help="Give an agent that fails a row with the reason. Several .py files imply it.",
             rich_help_panel=_SUBMISSIONS,
         ),
     ] = False,

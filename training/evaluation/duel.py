@@ -134,7 +134,7 @@ class Duel:
         """An agent with a memory needs new processes for each seating, and so a chunk."""
         deals, seatings = range(self.schedule.deals), range(len(self.schedule.seatings))
         if all(entrant.stateless for entrant in self.entrants):
-            tables = CHUNK_TABLES if all(map(_is_quick, self.entrants)) else SLOW_CHUNK_TABLES
+            tables = min(_chunk_tables(each, len(deals) * len(seatings)) for each in self.entrants)
             step, groups = max(1, tables // len(seatings)), [seatings]
         else:
             step, groups = CHUNK_TABLES, [seatings[n : n + 1] for n in seatings]
@@ -203,6 +203,10 @@ def sha256(entrant: Entrant) -> str | None:
     return digest if isinstance(digest, str) else None
 
 
-def _is_quick(entrant: Entrant) -> bool:
-    signs = ("effort", "lookahead", "one_by_one")
-    return entrant.batched and not any(getattr(entrant.agent, name, 0) for name in signs)
+def _chunk_tables(entrant: Entrant, games: int) -> int:
+    if any(getattr(entrant.agent, name, 0) for name in ("effort", "lookahead")):
+        return SLOW_CHUNK_TABLES
+    if entrant.batched and not getattr(entrant.agent, "one_by_one", False):
+        return CHUNK_TABLES
+    # It may be slow. But if it is quick, each message to its process takes longer than a move.
+    return min(max(SLOW_CHUNK_TABLES, games // 8), CHUNK_TABLES)
