@@ -150,7 +150,8 @@ def test_what_changes_with_use_but_is_no_memory_leaves_the_fingerprint_alone():
     network, generator, table = torch.nn.Linear(2, 2), np.random.default_rng(), defaultdict(int)
 
     def policy(observation, mask):
-        return network(torch.ones(2)), generator.random(), random.random(), table[0]
+        network.last = torch.distributions.Categorical(logits=network(torch.rand(2)))
+        return generator.random(), random.random(), table[0]
 
     agent = PolicyAgent(policy)
     policy(0, 0)

@@ -38,6 +38,8 @@ def _parts(value: Any) -> Any:
     kind, torch = type(value), sys.modules.get("torch")
     if torch and isinstance(value, torch.Tensor) and value.layout == torch.strided:
         return [value.detach().cpu().flatten().contiguous().view(torch.uint8).numpy()]
+    if torch and isinstance(value, torch.distributions.Distribution):
+        return ()  # Stable-Baselines3 leaves the last one on its policy.
     if isinstance(value, np.ndarray | bytearray):
         return [zlib.crc32(np.asarray(value).tobytes())]
     if isinstance(value, dict):

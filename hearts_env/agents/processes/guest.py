@@ -147,7 +147,8 @@ class Guest:
                 "",
                 "keeps a memory outside its instance, in a class attribute, a global or a closure, "
                 f"where more than {MAX_TABLES_APART} tables at once would mix up their games. Keep "
-                "it on `self`, or play fewer tables at once. A cache belongs in functools.cache",
+                "it on `self`, or play fewer tables at once. If that is no memory of a game, "
+                "declare the agent stateless, or keep it in a functools.cache",
             )
 
 
