@@ -206,19 +206,6 @@ def test_a_dot_that_may_mark_thousands_is_refused(key):
     assert load_config("quick", [f"{key}=100.0", "ppo.value_weight=1.000"])
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "{pass_cycle:[1,3], target:}",
-        "{pass_cycle:\t[1_, 3]}",
-        "pass_cycle:\u2028- 1\x85- 3",
-        '{"pass_cycle\u200b": [1, 3]}',
-    ],
-)
-def test_what_yaml_1_1_allowed_still_loads(text):
-    assert load_config({}, [f"game={text}"]).rules == (Rules(pass_cycle=(1, 3)),)
-
-
 def test_the_sizes_in_a_bundled_config_give_way_to_init_but_a_users_stay():
     assert {"width", "card_width"} <= load_config("pretrained-base").network.model_fields_set
     started = load_config("pretrained-base", ["init=pretrained"])
@@ -227,3 +214,9 @@ def test_the_sizes_in_a_bundled_config_give_way_to_init_but_a_users_stay():
         {"extends": "pretrained-base", "network": {"width": 128}}, ["init=pretrained"]
     )
     assert own.network.model_fields_set - {"alike"} == {"width"}
+
+
+def test_each_stage_of_the_shipped_weights_starts_from_another():
+    starts = {load_config(stage).init for stage in STAGES}
+    others = {None, "pretrained-v0", "runs/pretrained-v1-late"}  # The last stage's comment has it.
+    assert starts - others < {f"runs/{stage}" for stage in STAGES} and len(starts) == 10

@@ -5,6 +5,8 @@ import json
 import os
 import shlex
 import shutil
+import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import torch
@@ -221,3 +223,18 @@ def test_only_rank_0_needs_the_config_file(hearts, monkeypatch):
 def test_a_mistake_on_the_command_line_gives_status_2(hearts, arguments, message):
     refused = hearts("train", *arguments)
     assert refused.status == 2 and message in refused.err
+
+
+@pytest.mark.parametrize("settings", [[], [OWN_NETWORK]])
+def test_runs_in_threads_end_as_they_do_alone(train, settings):
+    def weights(job):
+        keys = ["budget.hands=16", "ppo.optimizer=adam", f"seed={job % 2}", *settings]
+        return tensor_bytes(train(*keys, out=f"run{job}"))
+
+    alone, usual = [weights(0), weights(1)], sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)  # So that a race would show in few tries.
+    try:
+        with ThreadPoolExecutor(4) as pool:
+            assert list(pool.map(weights, range(2, 10))) == alone * 4
+    finally:
+        sys.setswitchinterval(usual)

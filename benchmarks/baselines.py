@@ -1,0 +1,47 @@
+"""The table of docs/baselines.md, from three sweeps: python -m benchmarks.baselines TINY MINI FULL
+
+Each sweep is over `algorithm` and `seed`.
+"""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+
+from training import evaluate
+from training.config.built_in import ALGORITHMS
+from training.evaluation.intervals import estimate
+from training.run_folder import read_metrics
+
+from .common import machine, margin, print_table
+
+OPPONENTS = ("heuristic-v0", "pretrained-v1")
+
+
+def runs_of(sweep: Path, algorithm: str) -> list[Path]:
+    return sorted(sweep.glob(f"algorithm={algorithm}_seed=*"))
+
+
+def exploitability(runs: list[Path]) -> str:
+    found = estimate(np.array([read_metrics(run)[-1]["exploitability"] for run in runs]))
+    return f"{found.mean:.3f} ± {found.high - found.mean:.3f}"
+
+
+def row(algorithm: str, args: argparse.Namespace) -> list[str]:
+    small = [exploitability(runs_of(sweep, algorithm)) for sweep in (args.tiny, args.mini)]
+    full = runs_of(args.full, algorithm)
+    hands = np.mean([read_metrics(run)[-1]["hands"] for run in full])
+    results = (evaluate(full, other, deals=args.deals, seed=args.seed) for other in OPPONENTS)
+    return [f"`{algorithm}`", *small, f"{round(hands, -3):,.0f}", *map(margin, results)]
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    for name in ("tiny", "mini", "full"):
+        parser.add_argument(name, type=Path)
+    parser.add_argument("--deals", type=int, default=500)
+    parser.add_argument("--seed", type=int, default=0)
+    args = parser.parse_args()
+    print(machine())
+    header = ["Algorithm", "`tiny`", "`mini`", "Hands", *(f"Over `{name}`" for name in OPPONENTS)]
+    print_table(header, (row(algorithm, args) for algorithm in ALGORITHMS))
