@@ -23,7 +23,7 @@ class NetworkConfig(Section):
     depth: Depth = 1
     card_width: CardWidth = 32
     guess_width: Annotated[Whole, Field(ge=1, le=512)] = 64
-    alike: Annotated[Literal["any", "lowest"], Name] = "any"
+    alike: Annotated[Literal["any", "lowest", "separate"], Name] = "any"
     class_: Annotated[Reference | None, Field(alias="class")] = None
     args: dict[str, Any] = Field(default={})
     inputs: Annotated[Literal["flat", "features"], Name] = "flat"
@@ -35,7 +35,8 @@ class NetworkConfig(Section):
 
     def grown_from(self, init: "NetworkConfig") -> "NetworkConfig":
         """The network of a run that starts from `init`: the same, but it may learn to read."""
-        own: dict[str, Any] = {"alike": self.alike}
+        keeps = init.alike == "separate" and "alike" not in self.model_fields_set
+        own: dict[str, Any] = {} if keeps else {"alike": self.alike}
         if (self.kind, init.kind, init.class_) == ("play-reader", "card-scorer", None):
             own |= {"kind": self.kind, "guess_width": self.guess_width}
         return init.model_copy(update=own)

@@ -13,7 +13,7 @@ from hearts_env.core.layout import Floats, Ints, Rows
 from hearts_env.rules.options import MAX_SEATS
 
 from ..config.network import NetworkConfig
-from ..kernels.decisions import ALIKE_ANY, ALIKE_LOWEST
+from ..kernels.decisions import ALIKE_ANY, ALIKE_LOWEST, ALIKE_SEPARATE
 
 Array: TypeAlias = Any  # A NumPy array or a torch tensor.
 
@@ -68,7 +68,9 @@ class Predictor(Protocol):
 
 
 def alike_of(shape: NetworkConfig, encoding: int) -> int:
-    """A network that reads the play, as encoding 2 does, would be misled by its own tell."""
+    if shape.alike == "separate":
+        return ALIKE_SEPARATE
+    # A network that reads the play, as encoding 2 does, has never played the lowest.
     return ALIKE_LOWEST if (shape.alike, encoding) == ("lowest", 1) else ALIKE_ANY
 
 
