@@ -1,14 +1,11 @@
 """From the `network` keys to a torch module: a built-in one, or a user's own."""
 
 import inspect
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 import numpy as np
-import torch
 from torch import Tensor, nn
 
+from hearts_env.agents.generators import seeded
 from hearts_env.agents.imports import import_reference
 from hearts_env.core.layout import Rows
 from hearts_env.encoding.features_v1 import CARD_WIDTH, SCORES_AT, TABLE_WIDTH, write_by_card
@@ -20,8 +17,6 @@ from ..config.network import NetworkConfig
 from ..kernels.decisions import ALIKE_SEPARATE
 from .base import ILLEGAL_LOGIT, alike_of
 from .in_torch import BuiltIn, Network, Positions
-
-_GENERATOR = threading.RLock()
 
 
 class OwnNetwork(Network):
@@ -64,17 +59,9 @@ class OwnNetwork(Network):
         return logits.float().masked_fill(~mask, ILLEGAL_LOGIT), value.float().reshape(size), shared
 
 
-@contextmanager
-def seeded_torch(seed: int) -> Iterator[None]:
-    """Torch's generator serves the whole process, so threads take turns, and leave it as it was."""
-    with _GENERATOR, torch.random.fork_rng(devices=[]):
-        torch.default_generator.manual_seed(seed)
-        yield
-
-
 def build_network(shape: NetworkConfig, sees_scores: bool, seed: int = 0) -> Network:
     """A fresh network. If `shape` names a class, this imports it."""
-    with seeded_torch(seed):
+    with seeded(seed):
         network = _own_network(shape.torch_class, shape) if shape.torch_class else BuiltIn(shape)
     network.sees_scores = sees_scores
     if isinstance(network, BuiltIn):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import torch
 
+from hearts_env.agents.generators import seeded
 from hearts_env.errors import InputError
 from hearts_env.files.textfile import AnyPath
 
@@ -15,7 +16,6 @@ from ..config import Config, ConfigSource, Overrides, load_config, save_config, 
 from ..config.comparing import differing_keys
 from ..config.loading import override_texts
 from ..errors import Interrupted, TrainingError
-from ..networks.factory import seeded_torch
 from ..selfplay.memory import require_room
 from .cluster import Cluster, joined_under_torchrun, under_torchrun
 from .job import Job, new_job, resumed_job, source_of
@@ -122,8 +122,8 @@ def _rehearse(stack: ExitStack, job: Job) -> None:
     """Compile, and meet any fault in the user's code, before the clock starts or a file changes."""
     workers = int(os.environ["WORLD_SIZE"]) if under_torchrun() else worker_count(job.config)
     require_room(job.config, workers)
-    if job.config.own_code or workers > 1:  # Its generator and its connections serve all threads.
-        stack.enter_context(seeded_torch(job.config.seed))
+    if job.config.own_code or workers > 1:  # Generators and connections serve all threads.
+        stack.enter_context(seeded(job.config.seed))
     ProgressMonitor(job).rehearse(job.rehearsed())
 
 

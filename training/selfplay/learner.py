@@ -8,6 +8,7 @@ import torch
 from pydantic import ValidationError
 from torch import Tensor
 
+from hearts_env.agents.generators import seed_generators, seeded
 from hearts_env.agents.names import resolve
 from hearts_env.errors import InputError, brief
 
@@ -15,7 +16,7 @@ from ..config import Config
 from ..config.algorithm import algorithm_class
 from ..config.schema import GameConfig
 from ..errors import TrainingError
-from ..networks.factory import build_network, seeded_torch
+from ..networks.factory import build_network
 from ..networks.in_torch import as_arrays, as_tensors
 from ..policy.checkpoint import Checkpoint, Metadata, Progress, prefixed
 from .algorithm import Algorithm, Loss
@@ -65,7 +66,7 @@ class Learner:
         self.model = Model(network, config, self.settings)
         league = League(config.opponents, self.model.working, find)
         self._games = SelfPlay(config, self.model.working, league)
-        with seeded_torch(config.seed):
+        with seeded(config.seed):
             self.algorithm: Algorithm = kind(self)
         self._latest: Any = None  # The decisions of the latest hands that had any.
 
@@ -74,10 +75,8 @@ class Learner:
         progress, cluster, seconds = self.progress, self.cluster, self.progress.seconds
         self.random = np.random.default_rng([self.config.seed, progress.updates, cluster.rank])
         self.done, self.figures, seed = done, Figures(), int(self.random.integers(2**63))
-        if self.config.own_code:  # It may draw, as dropout does. `torch.manual_seed` is far slower.
-            torch.default_generator.manual_seed(seed)
-            if self.model.device.type == "cuda":
-                torch.cuda.manual_seed_all(seed)
+        if self.config.own_code:  # It may draw, as dropout does.
+            seed_generators(seed)
 
         with progress.timing("play"):
             numbers = progress.hands + np.array(cluster.share(hands), np.int64)
