@@ -173,6 +173,20 @@ def test_a_crash_among_many_games_comes_with_the_record_of_its_own():
     assert {49, 50, 51} <= set(last.view().dealt)
 
 
+def test_a_helper_process_that_starts_on_import_serves_one_seat():
+    Path("wrapper.py").write_text(
+        "import subprocess, sys\n"
+        "engine = subprocess.Popen([sys.executable, '-S', '-c', 'input()'], stdin=-1)\n"
+        "class Agent:\n"
+        "    def act(self, view):\n"
+        "        print(view.seat, file=open(f'{engine.pid}.seats', 'a'), flush=True)\n"
+        "        return view.legal[0]"
+    )
+    play_out(single("wrapper.py"))
+    seats = sorted(path.read_text().split() for path in Path().glob("*.seats"))
+    assert seats == [[seat] * 13 for seat in "123"]
+
+
 def test_evaluations_in_threads_give_what_they_give_alone():
     class Gambler:
         stateless = True

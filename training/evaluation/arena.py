@@ -12,6 +12,8 @@ from functools import partial
 from itertools import chain, groupby
 from typing import TextIO, TypeAlias, TypeVar
 
+import psutil
+
 from hearts_env import AgentError, InputError
 from hearts_env.agents.entrant import note_failing_lines
 from hearts_env.agents.processes.base import RemoteAgent
@@ -131,8 +133,6 @@ def _hire(duels: bytes, employer: int) -> None:
         while psutil.pid_exists(employer):
             time.sleep(0.5)
         os._exit(1)
-
-    import psutil
 
     global _workers_host
     signal.signal(signal.SIGINT, signal.SIG_IGN)

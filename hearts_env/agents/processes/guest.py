@@ -19,6 +19,7 @@ from ..factories import Source
 from ..generators import seed_generators
 from .base import MAX_TABLES_APART
 from .fingerprint import fingerprint
+from .serving import has_helpers, may_fork_again
 
 GAMES_AT_ONCE = 48  # Each has an instance, which may be large.
 
@@ -69,12 +70,7 @@ class Guest:
             self._agent = None
         if facts.get("stateless"):
             return facts, False
-        import psutil
-
-        # A fork would lose the agent's threads, such as CUDA's, and share its helper processes.
-        threads, helpers = psutil.Process().num_threads(), psutil.Process().children()
-        facts["games_at_once"] = 1 if helpers else GAMES_AT_ONCE
-        return facts, hasattr(os, "fork") and threads == 1 and not helpers
+        return facts | {"games_at_once": 1 if has_helpers() else GAMES_AT_ONCE}, may_fork_again()
 
     def choose(self, views: Views, seeds: Any) -> list[int]:
         seed_generators(int(seeds[0]))

@@ -18,6 +18,7 @@ from multiprocessing import connection, reduction
 from typing import Any, NoReturn
 
 import numpy as np
+import psutil
 
 from ...core.layout import VIEW
 from ...errors import AgentError, InputError
@@ -25,6 +26,8 @@ from ...game.game import Game
 from ...game.view import SeatView, row_of
 from ...game.views import Views, encode
 from ..entrant import note_failing_lines
+
+_harmless_threads = [1]  # How many this process had before it got the agent.
 
 
 @cache
@@ -41,6 +44,16 @@ def fork() -> int:
         if not (pid := os.fork()):
             atexit._clear()  # What they would clean up is still in use.
     return pid
+
+
+def has_helpers() -> bool:
+    return bool(psutil.Process().children())
+
+
+def may_fork_again() -> bool:
+    """A fork would lose the agent's threads, such as CUDA's, and share its helper processes."""
+    has_threads = psutil.Process().num_threads() > _harmless_threads[0]
+    return hasattr(os, "fork") and not has_threads and not has_helpers()
 
 
 def serve_forked(pipe: Any, served: object, group: int) -> NoReturn:
@@ -61,6 +74,7 @@ def serve_forked(pipe: Any, served: object, group: int) -> NoReturn:
         os.environ.setdefault("OMP_NUM_THREADS", "1")
         if torch := sys.modules.get("torch"):  # Its pool of threads was not copied.
             torch.set_num_threads(1)
+        _harmless_threads[0] = psutil.Process().num_threads()
         return served
 
     _serve(pipe, let_go)
@@ -72,6 +86,7 @@ def serve_spawned(key: bytes) -> NoReturn:
         os.write(1, pickle.dumps(listener.address))
         pipe = listener.accept()
     gc.freeze()
+    _harmless_threads[0] = psutil.Process().num_threads()
     _serve(pipe, pipe.recv)
 
 
