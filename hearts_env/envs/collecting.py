@@ -1,12 +1,14 @@
 """Data sets of an agent's play, for imitation and offline learning."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..agents.entrant import Entrant, blaming
+from ..agents.lineup import apart_if_need_be
 from ..agents.names import AgentSpec, resolve
 from ..cards import card_names
 from ..checks import whole_number
@@ -95,7 +97,8 @@ class _Collector:
 
     def arrays(self, first: int, end: int) -> Arrays:
         starts = range(first, end, _TABLES)
-        played = [self._play(np.arange(start, min(start + _TABLES, end))) for start in starts]
+        groups = (np.arange(start, min(start + _TABLES, end)) for start in starts)
+        played = [apart_if_need_be(partial(self._play, hands)) for hands in groups]
         data = _joined(played)
         # Views are far smaller than observations, which are therefore made once, in place.
         views = Views(data.pop("view"), self._games, data["hand"] % len(self._games))
@@ -112,10 +115,10 @@ class _Collector:
         tables.start(tables.everyone, self._dealer.keys(hands, np.zeros_like(hands)))
         return tables
 
-    def _play(self, hands: Ints) -> Arrays:
+    def _play(self, hands: Ints, apart: bool) -> Arrays:
         tables, steps = self._dealt(hands), []
         lineup = in_every_seat(self._entrant, tables)
-        while len(which := np.flatnonzero(~tables.over)):
+        for which in lineup.turns(apart):
             views, cards = tables.views(which), lineup.choose(0, which)
             rows = rows_of(views)
             steps.append(

@@ -22,6 +22,8 @@ ignores_masks = pytest.mark.filterwarnings("ignore:.*A random legal card is play
 
 
 class Lowest:
+    stateless = True  # So that it stays in this process, where the tests can look at it.
+
     def __init__(self):
         self.seats = set()
 
@@ -362,16 +364,14 @@ def test_features_are_those_of_the_learners_view_in_the_same_games():
     assert rest[1].all()
 
 
-@pytest.mark.parametrize("stateless", [False, True])
 @pytest.mark.parametrize("make", [single, lambda **arguments: vector(2, **arguments)])
-def test_close_ends_the_opponents_once_no_copy_needs_them(make, stateless):
+def test_close_ends_the_opponents_once_no_copy_needs_them(make):
     made = []
 
     class Closing:
-        closed = 0
+        closed, stateless = 0, True
 
         def __init__(self):
-            self.stateless = stateless
             made.append(self)
 
         def act(self, view):

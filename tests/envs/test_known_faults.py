@@ -75,7 +75,6 @@ class Counter:
 
 
 @every_copy
-@pytest.mark.filterwarnings("ignore:One Counter object")
 @pytest.mark.parametrize("opponents", [Counter, Counter()], ids=["class", "instance"])
 def test_a_copy_has_its_own_opponents_memories(duplicate, opponents):
     env = single(opponents=opponents)
@@ -250,22 +249,3 @@ def test_nothing_shown_to_the_learner_depends_on_hidden_cards(arguments):
             for options, _ in lookalikes(Rules(), seat=2, moves=0)
         )
         assert one == other
-
-
-ONE_AGENT_IN_MANY_SEATS = {
-    "single": lambda agent: single(opponents=agent),
-    "vector": lambda agent: vector(2, opponents=[agent, "random", "random"]),
-    "batch": lambda agent: hearts_env.Batch(seed=0).act(agent),
-    "collect": lambda agent: hearts_env.collect(agent, 1),
-}
-
-
-@pytest.mark.parametrize("seat", ONE_AGENT_IN_MANY_SEATS.values(), ids=ONE_AGENT_IN_MANY_SEATS)
-def test_one_object_with_a_memory_in_many_seats_is_warned_of(seat, recwarn):
-    promising = Counter()
-    promising.stateless = True
-    seat(Counter), seat(promising), seat("heuristic")
-    single(opponents=[Counter(), Counter(), "random"])
-    assert not recwarn
-    with pytest.warns(UserWarning, match="One Counter object .* other seats' cards"):
-        seat(Counter())
