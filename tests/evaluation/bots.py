@@ -86,8 +86,11 @@ class Wanders:
 
 
 class Terminated:
+    stateless = True  # So its process is a child of the evaluation's.
+
     def act(self, view):
-        signal.raise_signal(signal.SIGTERM)
+        os.kill(os.getppid(), signal.SIGTERM)
+        time.sleep(60)
 
 
 class RaisesInSecondHand:

@@ -95,7 +95,7 @@ def test_a_failing_agent_gives_status_3_the_seed_the_line_and_a_record(hearts, t
         ("rank random heuristic --json --csv", "not both"),
         ("rank random --against random --against heuristic", "one --against"),
         ("rank random search --against random heuristic", "one --against"),
-        ("report run --against random heuristic", "one --against"),
+        ("report run --against random heuristic", "takes one name"),
         ("eval --against random heuristic search", "name the agents first"),
         ("eval random --variant olsen --variant spot", "--variant is given twice"),
         ("train quick --out a --out=b", "--out is given twice"),

@@ -142,5 +142,5 @@ def test_weights_drawn_right_after_importing_torch_repeat(tmp_path):
     (tmp_path / "net.py").write_text(code)
     program = "from training.evaluation.entries import enter; import sys; enter(sys.argv[1])"
     command = [sys.executable, "-c", program, f"{tmp_path / 'net.py'}:Bot"]
-    drawn = float(subprocess.run(command, capture_output=True, check=True).stdout)
+    drawn = float(subprocess.run(command, capture_output=True, check=True).stderr)
     assert drawn == torch.rand((), generator=torch.Generator().manual_seed(0)).item()
