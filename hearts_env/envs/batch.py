@@ -154,6 +154,7 @@ class Batch:
                 return lineup
         entrant = resolve(agent)
         lineup = in_every_seat(entrant, self._tables)
+        lineup.begin(self._tables.everyone)
         if not (entrant.stateless and entrant.agent is agent):  # Nothing would be worth keeping.
             self._lineups.append((agent, lineup))
         return lineup
@@ -262,9 +263,7 @@ class Batch:
 
 
 def in_every_seat(entrant: Entrant, tables: Tables) -> Lineup:
-    lineup = Lineup(tables, [entrant], np.zeros((len(tables), MAX_SEATS), np.int64))
-    lineup.begin(tables.everyone)
-    return lineup
+    return Lineup(tables, [entrant], np.zeros((len(tables), MAX_SEATS), np.int64))
 
 
 def _tables_for(rules: Sequence[Rules], each: int, *settings: Any) -> Tables:

@@ -14,8 +14,10 @@ import numpy as np
 import psutil
 import pytest
 
-from hearts_env import AgentError, Batch, PolicyAgent, collect
+from hearts_env import AgentError, Batch, Game, PolicyAgent, collect
+from hearts_env.agents.names import resolve
 from hearts_env.agents.processes.fingerprint import fingerprint
+from hearts_env.agents.seats import Seat
 from hearts_env.game.records import replay
 from training import evaluate
 
@@ -119,6 +121,18 @@ def test_an_agent_plays_alike_wherever_its_memory_is(way):
     for agent in others if way == "evaluate" else others[:1]:
         assert np.array_equal(WAYS[way](agent), expected)
     assert not (moves or OnTheClass.moves or others[2].moves)
+
+
+def test_a_seat_assesses_with_its_own_memory():
+    class Assessing(OnTheClass):
+        def assess(self, view):
+            return len(self.moves)
+
+    view, entrant = Game(seed=0).view(), resolve(Assessing)
+    one, other = Seat(entrant, 0), Seat(entrant, 0)
+    assert [one.act(view), one.act(view)] == list(view.legal[1:3])
+    assert (other.assess(view), one.assess(view)) == (0, 2)
+    assert Seat(resolve(OnTheClass), 0).assess(view) is None
 
 
 def test_many_tables_share_a_few_processes_unless_they_would_share_a_memory():
