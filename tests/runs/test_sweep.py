@@ -138,7 +138,7 @@ def test_a_finished_run_is_known_by_its_config_and_by_what_it_named(train):
 
 
 @pytest.mark.parametrize(
-    "name", ["my bot.py:Bot", "exec:python -u 'my bot.py' --log notes.txt,seconds=2"]
+    "name", ["my bot.py:Bot", "my bot.py", "exec:python -u 'my bot.py' --log notes.txt,seconds=2"]
 )
 def test_code_counts_as_changed_when_its_file_has(monkeypatch, tmp_path, name):
     monkeypatch.chdir(tmp_path)

@@ -89,7 +89,7 @@ def _network_chances(agent: NetworkAgent, views: Views) -> Chances:
 
 def _sure_cards(entrant: Entrant, views: Views) -> Chances:
     agent = entrant.agent
-    with blaming(entrant.name), entrant.at_home():
+    with blaming(entrant.name):
         cards = list(
             agent.act_batch(views, _no_seeds(views)) if entrant.batched else map(agent.act, views)
         )
@@ -100,7 +100,7 @@ def _sure_cards(entrant: Entrant, views: Views) -> Chances:
 
 def _stated_chances(entrant: Entrant, views: Views) -> Chances:
     legal = views.masks()
-    with blaming(entrant.name), entrant.at_home():
+    with blaming(entrant.name):
         chances = np.array(entrant.agent.chances(views), np.float64)
     if chances.shape != legal.shape:
         raise AgentError(entrant.name, f"gave chances of shape {chances.shape}, not {legal.shape}")

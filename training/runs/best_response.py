@@ -166,7 +166,7 @@ def _aimed(settings: Config, typed: list[str], target: Entrant, game: Rules) -> 
 
 
 def _looking_ahead(target: Entrant, deals: int) -> str:
-    if target.outside or not isinstance(target.agent, CheckpointAgent):
+    if target.users_code or not isinstance(target.agent, CheckpointAgent):
         raise InputError(
             f"looking ahead needs the agent's network, and {target.name} is no checkpoint: "
             "leave out lookahead, to train a response"

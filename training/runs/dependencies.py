@@ -12,9 +12,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, Field, ValidationError
 
-from hearts_env.agents.bots.command import RUNNERS
-from hearts_env.agents.folders import folder_of_module
-from hearts_env.agents.imports import split_reference
+from hearts_env.agents.bots.naming import RUNNERS
+from hearts_env.agents.imports import module_file, split_reference
 from hearts_env.agents.names import Entrant, is_command, resolve, split_options
 from hearts_env.checks import check_version
 from hearts_env.errors import InputError
@@ -97,7 +96,8 @@ class Dependencies(BaseModel):
 
     def pin(self, name: str, anew: bool) -> None:
         """Refuse code that has changed since the run began, unless it is named `anew`."""
-        source = name if is_command(name) else (split_reference(split_options(name)[0]) or ("",))[0]
+        bare = split_options(name)[0]
+        source = name if is_command(name) else (split_reference(bare) or (bare,))[0]
         found = _hash_of(source)
         if found and self.code.get(source) not in (None, found):
             if not anew:
@@ -164,7 +164,6 @@ def _hash_of(source: str) -> str | None:
     elif source.endswith(".py"):
         files = [Path(source).expanduser()]
     else:
-        stem = Path(folder_of_module(source).path, *source.split("."))
-        files = [stem / "__init__.py", stem.with_suffix(".py")]
+        files = list(filter(None, [module_file(source)]))
     texts = (file.read_bytes().replace(b"\r\n", b"\n") for file in filter(os.path.isfile, files))
     return next((hashlib.sha256(text).hexdigest() for text in texts), None)

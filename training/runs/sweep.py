@@ -15,13 +15,13 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from hearts_env.agents.generators import seed_generators
 from hearts_env.errors import AgentError, InputError
 
 from .. import run_folder
 from ..config import Config, load_config, stored_config
 from ..config.comparing import differing_keys
 from ..errors import Interrupted, TrainingError
-from ..evaluation.dice import seed_generators
 from ..policy.checkpoint import Progress, read_checkpoint
 from ..selfplay.hardware import gpu_count
 from ..selfplay.memory import copies_that_fit
