@@ -1,5 +1,9 @@
+# Hearts with twelve cards, for four or with `game.players=3`. It learns as `tiny` does.
 version: 2
+extends: tiny
+
 game:
   variant: mini
-budget:
-  hands: 200_000
+
+monitor:
+  every_updates: 80 # Each exact figure takes several seconds.

@@ -21,9 +21,9 @@ from training import Algorithm, Decisions
 
 class RNaD(Algorithm):
     class Settings(Algorithm.Settings):
-        eta: float = Field(default=0.05, ge=0, le=10)
-        anchor_every: int = Field(default=20, ge=1)
-        averaging: float = Field(default=0.3, gt=0, le=1)
+        eta: float = Field(default=0.02, ge=0, le=10)
+        anchor_every: int = Field(default=3, ge=1)
+        averaging: float = Field(default=0.7, gt=0, le=1)
         logit_limit: float = Field(default=4.0, gt=0)
         advantage_limit: float = Field(default=3.0, gt=0)
         gae_lambda: float = Field(default=0.55, ge=0, le=1)
