@@ -3,6 +3,7 @@
 import re
 import shlex
 import shutil
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -38,12 +39,16 @@ def cut_short(words):
     if words[0] == "sweep":
         words = [re.sub(r"^(seed=\d+),.*", r"\1", word) for word in words]
         return [*words, *_BRIEF_TRAINING, "budget.hands=32", "--deals", "0"]
+    counts = ("--deals", "--matches", "--lookahead")
+    rest = [
+        now for before, now in pairwise(["", *words]) if before not in counts and now not in counts
+    ]
     if words[0] == "exploit" and "--lookahead" in words:
-        return [*words, "--lookahead", "2", "--deals", "2"]
+        return [*rest, "--lookahead", "2", "--deals", "2"]
     if words[0] == "exploit":
-        return [*words, *_BRIEF_TRAINING, "budget.hands=32", "--deals", "8"]
+        return [*rest, *_BRIEF_TRAINING, "budget.hands=32", "--deals", "8"]
     if words[0] in ("eval", "rank", "report"):
-        return [*words, "--matches" if "--matches" in words else "--deals", "8"]
+        return [*rest, "--matches" if "--matches" in words else "--deals", "8"]
     return words
 
 

@@ -4,7 +4,7 @@ import traceback
 import warnings
 import weakref
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -51,13 +51,6 @@ class Entrant:
     agent: Any  # A stateless one that serves every seat, or else a `RemoteAgent`.
     users_code: bool = False  # Its answers are checked, and its failures reported as its own.
     lease: Lease | None = None  # On `agent`, unless the user made it.
-
-    def at_home(self) -> Any:  # Temporary
-        return nullcontext()
-
-    @property
-    def outside(self) -> bool:  # Temporary
-        return self.users_code
 
     @property
     def stateless(self) -> bool:

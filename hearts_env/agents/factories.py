@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from ..errors import AgentError, InputError, brief
 from .base import Agent, PolicyAgent
-from .bots.naming import naming_hint
 from .entrant import blaming
 from .imports import import_reference, import_source
+from .programs import naming_hint
 
 
 class Source(NamedTuple):

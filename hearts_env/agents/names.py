@@ -12,13 +12,13 @@ from ..checks import parse_scalar
 from ..errors import InputError, brief, suggest
 from .base import Agent
 from .bots.command import CommandAgent
-from .bots.naming import RUNNERS, naming_hint
 from .builtin import HeuristicAgent, RandomAgent, SearchAgent
 from .entrant import Entrant, lease_of
 from .factories import Source, bound, from_code, from_factory
 from .imports import load_plugin, split_reference
 from .processes.base import Limits, RemoteAgent
 from .processes.hosted import HostedAgent
+from .programs import RUNNERS, naming_hint
 
 AgentSpec: TypeAlias = "str | os.PathLike[str] | Agent | Callable[[], Agent] | Entrant"
 

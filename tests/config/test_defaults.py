@@ -84,5 +84,8 @@ def test_a_stored_config_of_version_1_means_what_it_did(tmp_path):
     assert (old.version, old.algorithm, old.plays_with) == (2, "ppo", "torch")
     assert (old.settings["hands_per_worker"], old.settings["trains"]) == (256, "all")
     assert (old.network.alike, old.opponents.agents[0].name) == ("lowest", "pretrained-v0")
+    assert (
+        load_config(SAMPLES / "run-v1/config.yaml", ["ppo.clip=1"]).settings["decision_share"] == 1
+    )
     save_config(old, tmp_path / "new.yaml")
     assert load_config(tmp_path / "new.yaml") == old

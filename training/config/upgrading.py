@@ -8,7 +8,7 @@ import re
 from typing import Any
 
 _V1_CONFIG = {"algorithm": "ppo", "plays_with": "torch"}
-_V1_PPO = {"hands_per_worker": 256, "trains": "all"}
+_V1_PPO = {"hands_per_worker": 256, "decision_share": 1.0, "trains": "all"}
 _V1_NETWORK = {"kind": "card-scorer", "guess_width": 64, "inputs": "flat", "alike": "lowest"}
 
 

@@ -25,8 +25,7 @@ from ..processes.base import (
     checked_seconds,
     ending,
 )
-from .naming import RUNNERS as RUNNERS  # Temporary
-from .naming import command_words, split_command
+from ..programs import command_words, split_command
 from .process import Program
 from .protocol import read_reply, shown, write_request
 

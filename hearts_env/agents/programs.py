@@ -9,8 +9,8 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from ...checks import parse_scalar
-from ...errors import InputError, brief
+from ..checks import parse_scalar
+from ..errors import InputError, brief
 
 _OPTIONS = ("seconds", "start_seconds", "processes", "stateless", "deterministic")
 _LAST_OPTION = re.compile(r",\s*([\w-]+)\s*=\s*([^\s,'\"]*)\s*$")
