@@ -9,10 +9,11 @@ import numpy as np
 import pytest
 
 import training
-from hearts_env import Game, InputError
+from hearts_env import Game, InputError, Rules
 from training import Decisions, load_agent, resume, train, write_report
 from training.config import load_config
 from training.config.built_in import ALGORITHMS
+from training.policy.checkpoint import read_checkpoint
 from training.runs.cluster import Cluster
 from training.runs.loop import Bookkeeper
 from training.selfplay.buffer import Buffer
@@ -136,6 +137,17 @@ def test_its_section_is_checked_and_filled_in():
     }.items():
         with pytest.raises(InputError, match=f"the override '{key}'.*{message}"):
             load_config("quick", [own, key])
+
+
+def test_a_frozen_run_of_version_2_goes_on_with_its_networks_and_buffers():
+    run = shutil.copytree(ROOT / "tests/runs/samples/run-v2", "run")
+    before = read_checkpoint(Path(run, "latest.safetensors")).group("state.reservoir.buffer")
+    after = read_checkpoint(resume(run, ["budget.hands=48"]) / "latest.safetensors")
+    assert [line["hands"] for line in untimed_metrics(run)] == [16, 32, 48]
+    assert (after.metadata.algorithm, after.games) == ("nfsp", (Rules("tiny"),))
+    held, kept = after.group("state.reservoir.buffer"), len(before["columns.cards"])
+    assert 0 < kept < held["seen"]
+    assert all((held[name][:kept] == before[name]).all() for name in before if name != "seen")
 
 
 def test_a_strangers_run_folder_imports_nothing():

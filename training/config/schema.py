@@ -199,11 +199,11 @@ class Config(Section):
             "algorithm": None if self.algorithm in ALGORITHMS else self.algorithm,
             "network.class": self.network.class_,
             "shaping": self.shaping,
-            "monitor.against": self.monitor.against,
         }
-        for number, agent in enumerate(self.opponents.agents):
-            named[f"opponents.agents.{number}.name"] = agent.name
-        return {key: name for key, name in named.items() if name and names_code(name)}
+        agents = {f"opponents.agents.{n}.name": a.name for n, a in enumerate(self.opponents.agents)}
+        agents["monitor.against"] = self.monitor.against
+        named |= {key: name for key, name in agents.items() if names_code(name)}
+        return {key: name for key, name in named.items() if name}
 
     def allowing(self, allow: Collection[str] = ()) -> tuple[str, ...]:
         """`allow`, and the network's module: whoever trains on a config trusts its class."""

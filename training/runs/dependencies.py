@@ -96,8 +96,7 @@ class Dependencies(BaseModel):
 
     def pin(self, name: str, anew: bool) -> None:
         """Refuse code that has changed since the run began, unless it is named `anew`."""
-        bare = split_options(name)[0]
-        source = name if is_command(name) else (split_reference(bare) or (bare,))[0]
+        source = source_of(name)
         found = _hash_of(source)
         if found and self.code.get(source) not in (None, found):
             if not anew:
@@ -148,6 +147,12 @@ class Dependencies(BaseModel):
 
         with tempfile.TemporaryDirectory() as scratch:
             yield own_name
+
+
+def source_of(name: str) -> str:
+    """The module or file that holds this code, or its whole command. `--allow` takes it too."""
+    bare = split_options(name)[0]
+    return name if is_command(name) else (split_reference(bare) or (bare,))[0]
 
 
 def _bytes_of(entrant: Entrant) -> bytes:

@@ -6,11 +6,9 @@ from pathlib import Path
 
 from hearts_env.agents.names import (
     Entrant,
-    is_command,
     names_code,
     names_path,
     resolve,
-    split_options,
 )
 from hearts_env.errors import InputError
 
@@ -23,7 +21,7 @@ from ..policy.checkpoint import Checkpoint, read_checkpoint
 from ..run_folder import CONFIG, LATEST, METRICS, quoted, read_metrics
 from ..selfplay.learner import Learner
 from .cluster import Cluster
-from .dependencies import Dependencies
+from .dependencies import Dependencies, source_of
 
 # What a checkpoint's weights and optimizer state mean depends on these.
 _FIXED_KEYS = ("seed", "game", "games", "network", "objective", "init", "grow", "algorithm")
@@ -71,6 +69,7 @@ def resumed_job(folder: Path, overrides: Overrides, allow: Collection[str]) -> J
 
     _require_allowed(saved, allow, overrides)
     with needs.beside_code():
+        _require_allowed(saved, allow, overrides)  # There, a name may mean other files.
         config = load_config(saved, overrides)
     before, after = saved.to_dict(), config.to_dict()
     for key in _FIXED_KEYS:
@@ -162,8 +161,3 @@ def _require_allowed(config: Config, allow: Collection[str], overrides: Override
             f"this run names {', '.join(names)}, and going on with it runs that code. "
             f"If you trust it, pass {flags}"
         )
-
-
-def source_of(name: str) -> str:
-    """What `--allow` must name for this code: its module or file, or its whole command."""
-    return name if is_command(name) else split_options(name)[0].rpartition(":")[0]

@@ -18,7 +18,8 @@ from ..config.loading import override_texts
 from ..errors import Interrupted, TrainingError
 from ..selfplay.memory import require_room
 from .cluster import Cluster, joined_under_torchrun, under_torchrun
-from .job import Job, new_job, resumed_job, source_of
+from .dependencies import source_of
+from .job import Job, new_job, resumed_job
 from .logs import ProgressDisplay, metrics_log
 from .loop import Bookkeeper, run_updates
 from .monitor import ProgressMonitor
