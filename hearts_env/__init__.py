@@ -18,7 +18,7 @@ from .game.view import SeatView
 from .game.views import Views, encode
 from .rules.options import Rules
 
-__version__ = "1.1.0"
+__version__ = "2.0.0"
 
 __all__ = [
     "FEATURE_NAMES",
