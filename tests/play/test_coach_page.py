@@ -41,15 +41,19 @@ def test_the_table_reviews_each_hand_and_then_the_match(page, serving):
     expect(page.locator("#review")).to_contain_text("playing out 32 deals")
     listed = page.locator("#review .mistakes a").first
     expect(listed).to_contain_text(f"{tenths(page, worst['cost'])} ±{tenths(page, worst['error'])}")
-    assert shown(listed, ".chip") == [worst["card"], " ".join(worst["better"])]
+    assert set(" ".join(shown(listed, ".chip")).split()) == {*worst["cards"], *worst["better"]}
+    expect(page.locator("#review")).to_contain_text("A hint is the agent's first impression")
 
     page.keyboard.press("Tab")
     page.keyboard.press("Enter")
     expect(page.locator("#status")).to_contain_text("which costs")
-    assert shown(page, "#hand .raised") == [worst["card"]]
+    assert shown(page, "#hand .raised")[0] in worst["cards"]
     page.keyboard.press("Home")
     deal = match.game.history[0].deal
     assert set(shown(page, "[data-seat='1'] .open .chip")) == set(named(deal[1]))
+    expect(page.locator("#players li").nth(1)).to_have_text("West: pretrained-v0")
+    page.select_option("#viewer", "1")
+    expect(page.locator("#mistakes")).to_contain_text("The moves of West are not judged")
     page.get_by_role("link", name="Back to the table").click()
     expect(page.locator("#verdict")).to_contain_text("in this hand")
     change(page, page.locator("#go").click, "next")
@@ -138,7 +142,8 @@ def test_a_served_replay_works_and_shows_progress_while_the_agent_thinks(page, s
     assert set(shown(page, "#hand .card")) == set(named(record.hands[1].deal[0]))
     expect(page.locator("#advice")).to_have_text("Thinking…")
     permit.set()
-    expect(page.locator("#advice")).to_contain_text("best")
+    expect(page.locator("#advice")).to_contain_text("A pass is priced whole")
+    expect(page.locator("#agent")).to_contain_text("thinks, with costs from pretrained-v")
     expect(page.locator("#progress")).to_be_empty()
 
 
@@ -161,5 +166,7 @@ def test_a_failing_agent_leaves_the_replay_usable(page, serving, tmp_path):
     path = tmp_path / "games.jsonl"
     page.goto(serve_games(serving, path, single_hands(4), lambda g: new_review(g, FailsInPlay)))
     expect(page.locator("#progress")).to_contain_text("raised RuntimeError")
+    expect(page.locator("#advice")).to_contain_text("This move was not judged")
+    expect(page.locator("#mistakes")).to_be_empty()
     page.keyboard.press("End")
     expect(page.locator("#result h2")).to_have_text("Hand 1 is over")

@@ -121,7 +121,7 @@ def test_a_checkpoint_gives_probabilities_values_and_prices(tiny_run, games, tmp
         cards = [card for choice in advice["choices"] for card in choice["cards"]]
         assert sorted(cards) == sorted(scene["hands"][scene["turn"]]["legal"])
         assert sum(choice["share"] for choice in advice["choices"]) == pytest.approx(1, abs=0.01)
-        assert min(choice["cost"] for choice in advice["choices"]) == 0
+        assert scene["passing"] or min(choice["cost"] for choice in advice["choices"]) == 0
         assert advice["graded"] and isinstance(advice["value"], float)
     assert "Expected margin" in hearts("play", tiny_run, "--terminal", typed="hint\n").stdout
 
@@ -133,7 +133,7 @@ def test_a_long_game_s_file_prices_its_first_hands_and_says_so(tmp_path, monkeyp
     command = ("replay", games, "--agent", "heuristic", "--deals", 2, "--out", out, "--force")
     for flags, priced in (((), [True, False]), (("--priced-hands", 5), [True, True])):
         done, data = hearts(*command, *flags), page_data(out.read_text(encoding="utf-8"))
-        choices = [unpacked(hand)[0]["move"]["advice"]["choices"][0] for hand in data["hands"]]
+        choices = [unpacked(hand)[-2]["move"]["advice"]["choices"][0] for hand in data["hands"]]
         assert ["cost" in choice for choice in choices] == priced
         assert data["judge"]["priced_hands"] == sum(priced)
         assert ("Only the first" in done.stderr) != all(priced)

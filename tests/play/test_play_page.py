@@ -165,8 +165,10 @@ def test_by_keyboard_at_phone_width(page, serving, rules):
     expect(page.locator(".seat .team")).to_have_count(6 if rules.teams else 0)
     check_layout()
     first_three = shown(page, "#hand .card")[:3]
-    for key in ("Enter", "ArrowRight", "Space", "ArrowRight", "Enter"):
+    for key in ("Enter", "ArrowRight", "Space", "ArrowRight", "Enter", "Enter", "Enter", "Tab"):
         page.keyboard.press(key)
+    expect(page.locator("#hand .raised")).to_have_count(3)  # Doubled presses sent nothing.
+    assert not match.game.view(0).passed
     change(page, partial(page.keyboard.press, "Enter"))
     assert set(named(match.game.view(0).passed)) == set(first_three)
     page.keyboard.press("h")

@@ -42,8 +42,8 @@ def test_stepping_through_a_replay_file(page, tmp_path):
     agent.name = "<i>y</i>"
     page.on("request", lambda request: requests.append(request.url))
     open_replay(page, tmp_path, record, agent)
-    assert page.locator(".occupant").all_text_contents() == list(MARKUP_NAMES)
-    expect(page.locator("#agent")).to_have_text("What <i>y</i> thinks")
+    assert page.locator("#players bdi").all_text_contents() == list(MARKUP_NAMES)
+    expect(page.locator("#agent")).to_contain_text("What <i>y</i> thinks")
     assert page.evaluate("[window.broken, document.scripts.length]") == [None, 2]
     assert set(shown(page, "[data-seat='2'] .open .chip")) == set(named(first.deal[2]))
     expect(page.locator("#advice")).to_contain_text("+1.5")
@@ -86,8 +86,8 @@ def test_open_hands_and_long_names_fit_a_phone(page, tmp_path, players):
 def test_the_controls_never_cover_the_table(page, serving, tmp_path, rules):
     record = played_game(rules, episode="hand").record(["heuristic-v0"] * rules.players)
     path = tmp_path / "games.jsonl"
-    page.goto(serve_games(serving, path, [record] * 2, lambda game: new_review(game, Graded(), 8)))
-    expect(page.locator("#advice")).to_contain_text("best")
+    page.goto(serve_games(serving, path, [record] * 2, lambda game: new_review(game, Graded(), 4)))
+    expect(page.locator("#advice")).to_contain_text("Expected margin")
     for width, height in SCREENS:
         page.set_viewport_size({"width": width, "height": height})
         for move in (0, 20, 35, 50, 99):

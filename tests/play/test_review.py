@@ -7,10 +7,10 @@ from hearts_env.agents.names import resolve
 from hearts_env.game import records as record_files
 from hearts_env.game.records import pick_game, record_to_json
 from training.apps.play.bot import Advice
-from training.apps.play.coach import Coach, mistake
+from training.apps.play.coach import Coach
 from training.apps.play.review import Judge, Review
 from training.apps.play.scenes import named
-from training.policy.pricing import Price
+from training.policy.pricing import Price, cost_against, prices
 
 from .helpers import GAMES, new_review, played_game, position, unpacked
 
@@ -44,27 +44,59 @@ def test_taking_the_queen_for_nothing_is_a_costly_mistake():
     for card, is_mistake in (("AS", True), ("3S", False)):
         game = position(rules, deal, f"2C 6C TC KC QS {card}")
         review = Review(game.record(), Judge(PRETRAINED, Coach(PRETRAINED, 64), 0, [0]))
-        found = [(m["at"], m["trick"], m["card"], m["better"]) for m in review.hand(0)["mistakes"]]
+        found = [
+            (m["at"], m["trick"], *m["cards"], m["better"]) for m in review.hand(0)["mistakes"]
+        ]
         assert ((5, 2, "AS", ["3S"]) in found) == is_mistake
         assert all(at != 5 for at, *_ in found) != is_mistake
 
 
 @pytest.mark.parametrize(
-    ("cost", "error", "counts"), [(2, 1.9, True), (2, 2.1, False), (0.05, 0, False)]
+    ("cost", "error", "counts"), [(2, 1.7, True), (1.14, 1.06, False), (0.05, 0, False)]
 )
-def test_a_cost_within_its_margin_is_no_mistake(cost, error, counts):
-    priced = {0: Price((0,), 0.5, 0.0, 0.0), 5: Price((5,), 0.5, cost, error)}
-    assert bool(mistake(Game(Rules(), 0).view(), priced, 5)) == counts
+def test_a_mistake_must_lose_clearly_on_fresh_deals(cost, error, counts, monkeypatch):
+    monkeypatch.setattr("training.apps.play.coach.cost_against", lambda *_: (cost, error))
+    priced = {0: Price((0,), 0.5, 0.0, 0.0), 5: Price((5,), 0.5, 9.0, 1.0)}
+    price, found = Coach(PRETRAINED).judge_play(Game(seed=0, pass_offset=0).view(), 5, priced)
+    assert (price.cost, bool(found)) == (cost, counts)
 
 
-def test_the_better_card_for_a_pass_is_never_one_that_was_passed_too():
-    record = played_game(
-        Rules(), load_agent("heuristic").act, episode="hand", pass_offset=1
-    ).record()
-    for scene in unpacked(new_review(record, "pretrained-v0").hand(0))[:12]:
-        choices, passed = scene["move"]["advice"]["choices"], record.hands[0].passes[scene["turn"]]
-        costs = {choice["cards"][0]: choice["cost"] for choice in choices}
-        assert costs[scene["move"]["card"]] == min(costs.get(card, 99) for card in named(passed))
+def test_the_check_does_not_reuse_the_deals_that_picked_the_best():
+    game = Game(seed=0, pass_offset=0)
+    while len(priced := prices(game.view(), PRETRAINED.agent, deals=8)) < 3:
+        game.play(game.legal[0])
+    cards = priced[-1].cards[:1], priced[0].cards[:1]
+    cost, error = cost_against(game.view(), *cards, PRETRAINED.agent, 8, 0)
+    assert abs(cost - priced[-1].cost) > 0.01 and error > 0
+
+
+def test_a_pass_is_judged_once_and_whole():
+    deal = ["234.2345.234.QKA", "5678.678.567.234", "9TJ.9TJ.89TJ.567", "QKA.QKA.QKA.89TJ"]
+    own = position(Rules(), deal, "")
+    for _ in range(3):
+        own.play(PRETRAINED.agent.act(own.view()))
+    for game, count in ((position(Rules(), deal, "2C 2D 2H"), 1), (own, 0)):
+        review = Review(game.record(), Judge(PRETRAINED, Coach(PRETRAINED, 32), 0, [0]))
+        found = [(m["cards"], m["better"], m["agreed"]) for m in review.hand(0)["mistakes"]]
+        assert found == [(["2C", "2D", "2H"], named(sorted(own.view(0).passed)), False)] * count
+
+
+def test_the_beliefs_and_the_replay_account_for_a_card_set_aside():
+    record = played_game(Rules("olsen", 3), episode="hand").record()
+    scene = unpacked(new_review(record, "pretrained-v0", priced_hands=0).hand(0))[20]
+    (aside,) = set(named(range(52))) - set(named(record.hands[0].plays))
+    totals = [sum(column) for column in zip(*scene["move"]["beliefs"], strict=True)]
+    assert scene["aside"] == [aside] and totals[parse_card(aside)] >= 98
+    assert all(total == 0 or 98 <= total <= 102 for total in totals)
+
+
+@pytest.mark.parametrize("rules", [Rules("tiny"), Rules("mini")], ids=str)
+def test_a_small_game_is_reviewed_within_its_deck(rules):
+    review = new_review(played_game(rules, episode="hand").record(), "pretrained-v0")
+    first = unpacked(review.hand(0))[0]
+    hidden = {card for row in first["move"]["beliefs"] for card in range(52) if row[card]}
+    assert {*named(hidden), *first["hands"][first["turn"]]["cards"]} == set(named(rules.deck))
+    assert first["aside"] == review.outline()["sheet"][0]["aside"] == []
 
 
 def test_an_agent_with_a_memory_sees_the_hands_in_order():
@@ -106,8 +138,8 @@ def test_only_the_chosen_game_of_thousands_is_played_through(tmp_path, monkeypat
     lines = [record_to_json(common)] * 2999 + ["", record_to_json(wanted), '{"cut']
     path = tmp_path / "many games é.jsonl"
     path.write_text("\r\n".join(lines), encoding="utf-16", newline="")
-    checked, check = [], record_files._record_from
-    monkeypatch.setattr(record_files, "_record_from", lambda g: checked.append(g) or check(g))
+    checked, check = [], record_files.record_from
+    monkeypatch.setattr(record_files, "record_from", lambda g: checked.append(g) or check(g))
     assert pick_game(path, 3000) == (wanted, 3001) and len(checked) == 1
     with pytest.raises(InputError, match="line 3002"):
         pick_game(path, 3001)

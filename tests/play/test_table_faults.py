@@ -23,6 +23,7 @@ def test_cards_that_play_alike_share_one_hint(page, serving):
     expect(page.locator("#hand .share")).to_have_text(["<1%", "58%", "42%"])
     assert shown(page, "#hand .card:has(.best)") == ["7S", "8S", "9S", "JS"]
     assert shown(page, "#advice .chip") == ["7S 8S 9S JS", "AS", "3S"]
+    expect(page.locator("#advice .chip").first).to_have_text("7or8or9orJ")  # Suits are drawn.
 
 
 def test_no_run_of_presses_loses_a_finished_match(page, serving):
@@ -93,13 +94,37 @@ def test_a_reload_keeps_the_hint_and_the_cards_picked(page, serving):
     assert set(shown(page, "#hand .raised")) == set(named(picked))
 
 
-def test_saving_without_a_server_says_so(page, serving):
+@pytest.mark.parametrize("path", ["move", "step"])
+@pytest.mark.parametrize("arrives", [False, True])
+def test_a_lost_request_or_answer_is_tried_again(page, serving, path, arrives):
+    def lose(route):
+        if arrives:
+            route.fetch()
+        route.abort()
+
+    match = new_match()
+    match.move(first_choice(match))
+    sit_down(page, serving(play_app(match)))
+    page.route(f"**/{path}", lose)
+    card(page, match.game.legal[0]).click()
+    expect(page.locator("#offline")).to_be_visible()
+    page.unroute(f"**/{path}")
+    page.wait_for_selector("body[data-waits-for=you]")
+    expect(page.locator("#offline")).to_be_hidden()
+    expect(page.locator("#status")).to_contain_text("Your ")
+    assert len(match.game.view(0).hand) == len(shown(page, "#hand .card")) == 12
+
+
+def test_saving_waits_for_the_server_and_says_so(page, serving):
     match = new_match()
     finish_hand(match)
     sit_down(page, serving(play_app(match)))
     page.route("**/record", lambda route: route.abort())
     page.click("#save")
-    expect(page.locator("#status")).to_contain_text("Nothing was saved. The server does not answer")
+    expect(page.locator("#offline")).to_be_visible()
+    with page.expect_download() as download:
+        page.unroute("**/record")
+    assert load_records(download.value.path()) == [match.record()]
 
 
 def test_a_team_s_points_are_labelled_and_the_result_is_announced(page, serving):

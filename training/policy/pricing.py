@@ -1,11 +1,11 @@
 """What each legal card would cost, in points, against the best one."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from hearts_env import SeatView, Views
+from hearts_env import Game, SeatView, Views
 from hearts_env.agents.names import AgentSpec, resolve
 from hearts_env.checks import checked_seed, whole_number
 from hearts_env.core.chance import root_key
@@ -80,8 +80,7 @@ def prices_batch(
             policy = np.log(masks @ np.exp(logits[owner]))
             best = lookahead.merits(returns[own].mean(axis=1), policy, deals).argmax()
             losses = in_points(returns[own][best] - returns[own], rows[index : index + 1])
-            errors = student_quantile(deals - 1) * losses.std(axis=1, ddof=1) / np.sqrt(deals)
-            costs = np.maximum(losses.mean(axis=1), 0)
+            costs, errors = _with_errors(losses)
             order = np.lexsort((np.arange(len(costs)) != best, costs))
             found[index] = tuple(
                 Price(
@@ -93,3 +92,39 @@ def prices_batch(
                 for choice in order
             )
     return found
+
+
+def cost_against(
+    view: SeatView,
+    cards: Sequence[int],
+    rival: Sequence[int],
+    agent: CheckpointAgent,
+    deals: int,
+    seed: int,
+) -> tuple[float, float]:
+    """The cost and error of one card, or one whole pass, against another that is given.
+
+    The best of several noisy prices is flattered. These deals are not those of `prices`, so they
+    can check what it found.
+    """
+    before = []
+    for *first, _ in (cards, rival):
+        game = Game.sample(view, 0)
+        for card in first:
+            game.play(card)
+        before.append(game.view())
+    views = Views.of(*before) if view.passing else Views.of(view)
+    rows_of(views)[:] = for_points(rows_of(views))
+    owners, keys = np.array([0, len(views) - 1]), np.full(len(views), root_key(seed, "check"))
+    own, other = Lookahead(agent.network).returns(
+        views, owners, np.array([cards[-1], rival[-1]]), np.arange(deals), keys
+    )
+    cost, error = _with_errors(in_points(other - own, rows_of(views)[:1]))
+    return float(cost), float(error)
+
+
+def _with_errors(losses: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The last axis is over deals."""
+    deals = losses.shape[-1]
+    errors = student_quantile(deals - 1) * losses.std(axis=-1, ddof=1) / np.sqrt(deals)
+    return np.maximum(losses.mean(axis=-1), 0), errors

@@ -109,6 +109,22 @@ class Match:
         self._cards_wanted()
         return self.coach.beliefs(self.game.view(PERSON))
 
+    @property
+    def hint_note(self) -> str:
+        """Why a review may fault a card that the hint gave."""
+        hinter, coach = self.entrant.name, self.coach.entrant.name
+        if self.entrant is not self.coach.entrant:
+            return (
+                f"The hints are from {hinter} and this review is from {coach}, so they may differ."
+            )
+        if self.entrant.agent.lookahead:
+            return "A hint tries fewer cards, on other deals, so this review may differ from it."
+        aim = ", made with the match's score in mind" * (self.entrant.agent.objective == "match")
+        return (
+            f"A hint is the agent's first impression{aim}. This review plays the choices out, "
+            "for the hand's points alone, so it can find a better card than the hint's."
+        )
+
     def review(self) -> Review:
         """The coach's opinion of the person's moves in the finished hands."""
         record = self.record()

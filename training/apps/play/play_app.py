@@ -139,6 +139,7 @@ class _Table:
         return {
             "review": review and {"key": review.key, **review.outline()["judge"]},
             "ticket": self._ticket,
+            "hint_note": review and printable(self._match.hint_note),
             "agent": printable(self._match.entrant.name),
             "setting": self._match.setting,
             "sheet": self._match.sheet,

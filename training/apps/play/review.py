@@ -15,8 +15,8 @@ from hearts_env.agents.names import Entrant
 from hearts_env.game.records import replay
 
 from .bot import Bot
-from .coach import Coach, mistake, price_to_json
-from .scenes import Json, closing_scene, scene, score_sheet, setting
+from .coach import CHECKS, Coach, price_to_json
+from .scenes import Json, closing_scene, named, scene, score_sheet, setting
 
 # Reviews share their agent, and a server may ask for several at once.
 _ONE_AT_A_TIME = threading.RLock()
@@ -37,7 +37,7 @@ class Judge:
     _bots: dict[int, Bot] = field(default_factory=dict, init=False)
 
     def opinion(self, view: SeatView, played: Collection[int], index: int) -> tuple[int, Json]:
-        """`played` is one card, or the rest of a pass, of which the best is taken first."""
+        """`played` is one card, or the rest of a pass, of which the likeliest is taken first."""
         if view.seat not in self._bots:
             self._bots[view.seat] = Bot(self.agent, self.seed, f"seat {view.seat}")
         advice = self._bots[view.seat].advise(view)
@@ -47,12 +47,17 @@ class Judge:
             "differs": set(played).isdisjoint(next(iter(advice.choices))),
             "beliefs": self.coach.beliefs(view),
         }
-        if index < self.priced_hands:
-            priced = self.coach.prices(view)
-            card = next(card for card in priced if card in played)
-            opinion["mistake"] = mistake(view, priced, card)
-            for choice in opinion["advice"]["choices"]:
-                choice |= price_to_json(priced[parse_card(choice["cards"][0])])
+        if index >= self.priced_hands or (view.passing and view.passed):
+            return card, opinion
+        if view.passing:
+            opinion["mistake"] = self.coach.judge_pass(view, list(played))
+            return card, opinion
+        priced = self.coach.prices(view)
+        checked, opinion["mistake"] = self.coach.judge_play(view, card, priced)
+        priced |= dict.fromkeys(checked.cards, checked)
+        for choice in opinion["advice"]["choices"]:
+            price = priced[parse_card(choice["cards"][0])]
+            choice |= price_to_json(price.cost, price.error)
         return card, opinion
 
 
@@ -65,9 +70,7 @@ class Review:
         self.key = secrets.token_hex(8)  # By which an open page asks a server for more hands.
         self.judge, self._judged = judge, dict[int, Json]()
         names = [f"Seat {seat}" for seat in range(record.rules.players)]
-        self._setting = seating or (
-            setting(record.rules, names, names, record.episode) | {"occupants": record.names}
-        )
+        self._setting = seating or setting(record.rules, names, names, record.episode)
         self.follow(record)
 
     def follow(self, record: Record) -> None:
@@ -80,7 +83,7 @@ class Review:
         """What the replay page needs before it has any hand."""
         record, judge = self.record, self.judge
         return {
-            "setting": self._setting,
+            "setting": self._setting | {"occupants": record.names},
             "sheet": score_sheet(record.rules, record.hands, record.start_hand_number),
             "first_hand_number": record.start_hand_number,
             "lengths": [len(hand.moves) + 1 for hand in record.hands],
@@ -89,6 +92,7 @@ class Review:
                 "agent": judge.agent.name,
                 "coach": judge.coach.entrant.name,
                 "deals": judge.coach.deals,
+                "checks": CHECKS * judge.coach.deals,
                 "priced_hands": min(judge.priced_hands, len(record.hands)),
                 "seats": list(judge.seats),
             },
@@ -109,6 +113,7 @@ class Review:
         """A scene before each move, which has that `move`, and one after the last."""
         game, hand = self._starts[index].copy(), self.record.hands[index]
         seats, scenes = range(game.rules.players), []
+        aside = named(sorted(set(game.rules.deck).difference(*hand.deal)))
         for _ in hand.moves:
             views = [game.view(seat) for seat in seats]
             view = next(view for view in views if view.legal)
@@ -116,7 +121,8 @@ class Review:
             card, opinion = min(played), dict[str, object]()
             if judge and view.seat in judge.seats:
                 card, opinion = judge.opinion(view, played, index)
-            scenes.append(scene(views, index) | {"move": {"card": card_name(card), **opinion}})
+            move = {"card": card_name(card), **opinion}
+            scenes.append(scene(views, index) | {"move": move, "aside": aside})
             game.play(card)
         return [*scenes, _last_scene(game, hand, index)]
 
@@ -140,6 +146,10 @@ def _summed_up(scenes: list[Json]) -> Json:
     for at, shown in enumerate(scenes[:-1]):
         move, where = shown["move"], {"at": at, "seat": shown["turn"]}
         if move.get("mistake"):
+            # A pass is judged whole, at its first card.
+            whole = scenes[at : at + len(move["mistake"]["cards"])]
+            agreed = not any(part["move"]["differs"] for part in whole if "move" in part)
+            move["mistake"]["agreed"] = agreed
             mistakes.append(where | move["mistake"])
         if move.get("differs"):
             differences.append(where)

@@ -19,6 +19,10 @@ def named(cards: Iterable[int]) -> list[str]:
     return [card_name(card) for card in cards]
 
 
+def cards_aside(rules: Rules) -> int:
+    return len(rules.deck) - rules.players * rules.hand_size
+
+
 def of_usual_length(rules: Rules) -> Rules:
     options: Json = {key: value for key, value in rules.changes().items() if key not in _LENGTHS}
     return Rules(rules.variant, rules.players, **options)
@@ -36,7 +40,7 @@ def setting(
         "sides": rules.sides,
         "pass_count": rules.pass_count,
         "must_break_hearts": rules.must_break_hearts,
-        "aside": 52 - len(rules.removed) - rules.players * rules.hand_size,
+        "aside": cards_aside(rules),
     }
 
 
@@ -92,7 +96,7 @@ def score_sheet(rules: Rules, hands: Iterable[HandRecord], first_number: int = 0
             "hand_number": number,
             "points": list(hand.points),
             "shooters": list(hand.shooters),
-            "aside": named(sorted(set(range(52)) - {*rules.removed, *hand.plays})),
+            "aside": named(sorted(set(rules.deck) - set(hand.plays))),
         }
         for number, hand in enumerate(hands, first_number)
         if hand.points is not None

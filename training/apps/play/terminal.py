@@ -176,12 +176,14 @@ class _Terminal:
         mistakes = review.hand(hands - 1)["mistakes"]
         for move in sorted(mistakes, key=lambda move: -move["cost"]):
             when = f"Trick {move['trick']}" if move["trick"] else "The pass"
+            better = (self._choice if move["trick"] else self._cards)(move["better"])
+            hinted = move["agreed"] and review.judge and review.judge.agent is match.entrant
             typer.echo(
-                f"  {when}: {self._cards([move['card']])} cost {move['cost']:.1f} "
-                f"+/- {move['error']:.1f} points. Better: {self._choice(move['better'])}"
+                f"  {when}: {self._cards(move['cards'])}{', as hinted,' if hinted else ''} cost "
+                f"{move['cost']:.1f} +/- {move['error']:.1f} points. Better: {better}"
             )
-        if not mistakes:
-            typer.echo(f"It found no clear mistake in hand {hands}.")
+        verdict = match.hint_note if mistakes else f"It found no clear mistake in hand {hands}."
+        typer.echo(printable(verdict))
         if match.game.over:
             costs = [move["cost"] for n in range(hands) for move in review.hand(n)["mistakes"]]
             typer.echo(f"In this match you gave away about {sum(costs) / hands:.1f} points a hand.")

@@ -78,14 +78,21 @@ function cardFace(card) {
 /** A card small enough to stand in a line of text. */
 const chip = (card, mark = null) => anyOf([card], mark);
 
-/** Cards that play alike, which share a suit, as one chip. */
+/** Cards that play alike, which share a suit, as one chip: 4♠ or 9♠. */
 function anyOf(cards, mark = null) {
   const label = { role: "img", "aria-label": cards.map(spoken).join(" or ") };
   return html(
     "span",
     { class: ["chip", colourOf(cards[0]), mark], ...label, "data-card": cards.join(" ") },
-    cards.map(([rank]) => rankText(rank)).join(" "),
-    svg("svg", { viewBox: "-10 -10 20 20" }, pip(cards[0][1], 0, 0, 20)),
+    cards.map(([rank, suit], index) =>
+      html(
+        "span",
+        {},
+        index > 0 && html("small", {}, "or"),
+        rankText(rank),
+        svg("svg", { viewBox: "-10 -10 20 20" }, pip(suit, 0, 0, 20)),
+      ),
+    ),
   );
 }
 

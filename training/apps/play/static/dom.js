@@ -37,12 +37,34 @@ function isPlainKey(event) {
   return !(event.ctrlKey || event.metaKey || event.altKey || event.target.closest("[type=number], dialog"));
 }
 
-/** The server's JSON, with the answer's `status`. Any failure has an `error` to show. */
+const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));
+let unanswered = 0; // How many requests are being tried again.
+
+/**
+ * Try until the server answers, and say so meanwhile. A ticket makes a repeated change harmless.
+ * Each try may take twice as long as the last, since an agent can be slow.
+ */
+async function answerTo(path, options = {}) {
+  for (let tries = 0; ; tries++) {
+    try {
+      const response = await fetch(path, { ...options, signal: AbortSignal.timeout(10_000 * 2 ** Math.min(tries, 8)) });
+      const [{ status, headers }, text] = [response, await response.text()];
+      if (status >= 500 && !headers.get("content-type")?.includes("json")) throw new Error(text);
+      if (tries) byId("offline").hidden = --unanswered === 0;
+      return { status, text, repeated: tries > 0 };
+    } catch {
+      if (!tries) [unanswered, byId("offline").hidden] = [unanswered + 1, false];
+      await pause(Math.min(500 * 2 ** tries, 3000));
+    }
+  }
+}
+
+/** The server's JSON, with the answer's `status`. Any refusal has an `error` to show. */
 async function ask(path, options = {}) {
+  const { text, ...answer } = await answerTo(path, options);
   try {
-    const response = await fetch(path, options);
-    return { status: response.status, ...(await response.json()) };
+    return { ...answer, ...JSON.parse(text) };
   } catch {
-    return { status: 0, error: "The server does not answer. Is the hearts command still running?" };
+    return { ...answer, error: `The server refused: ${text}` };
   }
 }

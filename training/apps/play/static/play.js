@@ -23,7 +23,6 @@ let cursor = null; // The card that the keyboard is on. After a move it is on no
 const myTurn = () => !busy && scene.turn === ME;
 const agentsTurn = () => scene.turn !== ME && scene.turn !== null && !state.failure;
 const cardButtons = () => [...byId("hand").children];
-const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));
 
 function setBusy(value) {
   busy = value;
@@ -38,8 +37,9 @@ function post(path, cards = []) {
 async function accept(answer) {
   complaint = answer.error ?? "";
   if (answer.status === 409) {
+    // If the request was repeated, it was most likely its own first try that moved the game on.
+    complaint = answer.repeated ? "" : "The game had moved on, perhaps in another tab. This is the table now.";
     answer = await ask("state");
-    complaint = answer.error ?? "The game had moved on, perhaps in another tab. This is the table now.";
   }
   if (answer.scenes) {
     chosen = !state && answer.ticket === kept.ticket ? kept.chosen : [];
@@ -72,7 +72,7 @@ async function follow(answering) {
   if (scene.turn === null) {
     const { ticket } = state;
     byId(scene.over ? "open-review" : "go").focus({ preventScroll: true });
-    drawReview(state.review, scene, () => state.ticket === ticket);
+    drawReview(state, scene, () => state.ticket === ticket);
   } else if (accepted) {
     await Promise.all([advise(), guess()]);
   }
@@ -121,8 +121,9 @@ function choose(card) {
   else if (chosen.length < state.setting.pass_count) chosen.push(card);
   else complaint = `You have chosen ${chosen.length} already. Put one back first.`;
   advice = null;
+  // With the pass complete the keyboard is on no card and no button, so a doubled press does nothing.
+  if (chosen.length === state.setting.pass_count && !complaint) cursor = null;
   draw();
-  if (chosen.length === state.setting.pass_count && !complaint) byId("go").focus({ preventScroll: true });
   advise();
 }
 
@@ -140,17 +141,16 @@ function newMatch() {
 }
 
 async function save() {
-  const response = await fetch("record").catch(() => null);
-  if (response?.ok) {
-    const href = URL.createObjectURL(await response.blob());
-    html("a", { href, download: "hearts-game.jsonl" }).click();
+  const { status, text } = await answerTo("record");
+  if (status === 200) {
+    html("a", { href: URL.createObjectURL(new Blob([text])), download: "hearts-game.jsonl" }).click();
     [complaint, state.unsaved] = ["", false];
   } else {
-    complaint = `Nothing was saved. ${(await ask("record")).error}`;
+    complaint = `Nothing was saved: ${(await ask("record")).error}`;
   }
   byId("leaving").close();
   draw();
-  return response?.ok;
+  return status === 200;
 }
 
 function toggleHint() {
@@ -179,6 +179,7 @@ function news() {
   if (state.failure) return state.failure;
   const thinking = agentsTurn() && ` ${setting.names[scene.turn]} is thinking…`;
   if (scene.passing) {
+    if (!thinking && chosen.length === setting.pass_count) return `Press ${passDirection(setting, scene)} to send them.`;
     return thinking || `Choose ${counted(setting.pass_count, "card")} to pass to ${passTarget(setting, scene, ME)}.`;
   }
   const { received } = scene.hands[ME];

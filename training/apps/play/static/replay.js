@@ -14,6 +14,9 @@ let notice = "";
 let centre = null; // The hand whose neighbours are ready.
 
 const isOpen = (seat) => viewer === null || viewer === seat;
+const inText = (seat) => setting.names[seat].replace("You", "you");
+const unjudgedSeat = (seat) =>
+  seat !== null && !judge.seats.includes(seat) && `The moves of ${inText(seat)} are not judged: this review is only of yours.`;
 const handAt = (at) => starts.findLastIndex((start) => start <= at);
 const clamp = (number, most) => Math.min(Math.max(number, 0), most);
 const settings = () => `${viewer === null ? "" : `&seat=${viewer}`}${believing ? "&beliefs" : ""}`;
@@ -48,11 +51,13 @@ function skipHand(step, fleeting = false) {
 
 /** Go to the next of a hand's "mistakes" or "differences", waiting for hands that are not judged yet. */
 async function seek(kind) {
+  if (unjudgedSeat(viewer)) return tell(unjudgedSeat(viewer));
   const from = position;
   const end = kind === "mistakes" ? judge.priced_hands : lengths.length;
   for (const index of handIndices.slice(handAt(from), end)) {
     if (!isJudged(index)) tell(`Waiting for the coach to judge hand ${firstNumber + index + 1}…`);
-    if (!(await fetchHand(index, true)) || position !== from) return draw();
+    if (!(await fetchHand(index, true))) return tell(`Hand ${firstNumber + index + 1} could not be judged: ${trouble}`);
+    if (position !== from) return draw();
     const next = hands[index][kind].find(({ at, seat }) => starts[index] + at > from && isOpen(seat));
     if (next) {
       showTable();
@@ -83,7 +88,7 @@ async function judgeAll() {
 /** The scene without what the viewer could not know: others' cards, and the move to come. */
 function asSeen(scene) {
   const shown = scene.hands.map((hand, seat) => (isOpen(seat) ? hand : null));
-  return { ...scene, hands: shown, move: isOpen(scene.turn) ? scene.move : null };
+  return { ...scene, hands: shown, aside: viewer === null ? scene.aside : null, move: isOpen(scene.turn) ? scene.move : null };
 }
 
 function news(scene, goesOn) {
@@ -95,9 +100,9 @@ function news(scene, goesOn) {
   const verb = name === "You" ? ["pass", "play"] : ["passes", "plays"];
   return [
     `${before} Next: ${name} ${verb[scene.passing ? 0 : 1]} `,
-    card ? chip(card) : "a card",
+    mistake ? chips(mistake.cards) : card ? chip(card) : "a card",
     scene.passing && ` to ${passTarget(setting, scene, scene.turn)}`,
-    mistake ? [", which costs ", priceTag(mistake), ". Better: ", anyOf(mistake.better)] : ".",
+    mistake ? [", which costs ", priceTag(mistake), ". Better: ", betterMove(mistake)] : ".",
   ];
 }
 
@@ -116,23 +121,37 @@ async function draw() {
   if (centre !== index) keepAround((centre = index));
 }
 
+/** Why a scene has no opinion. */
+function whyNotJudged(whole, index) {
+  if (!judge || !whole.move) return "There is no move to judge here.";
+  if (unjudgedSeat(whole.turn)) return unjudgedSeat(whole.turn);
+  if (!isOpen(whole.turn)) return `Not shown: ${inText(viewer)} could not see the cards of ${inText(whole.turn)}.`;
+  return trouble && !isJudged(index) ? `This move was not judged: ${trouble}` : "Thinking…";
+}
+
 function drawScene(whole, index) {
   const scene = asSeen(whole);
   const nearest = viewer ?? 0;
   const { move } = scene;
-  const noOpinion = () => quiet(isJudged(index) || trouble ? "No move to judge here." : "Thinking…");
+  const noOpinion = () => quiet(whyNotJudged(whole, index));
   drawTable(setting, scene, nearest);
   drawHand(scene.hands[nearest], scene.turn === nearest ? { raised: [move?.card], advice: move?.advice } : {});
   drawSheet(setting, sheet, scene);
   drawResult(setting, sheet, scene);
   show("status", notice || news(scene, Boolean(whole.move)));
-  show("advice", move?.advice ? adviceView(move.advice, move.card) : noOpinion());
-  show("beliefs-title", "Hidden cards", move?.beliefs && `, as seen by ${setting.names[scene.turn].replace("You", "you")}`);
-  show("beliefs-body", move?.beliefs && believing ? beliefsView(setting, scene.turn, move.beliefs, scene.hands) : noOpinion());
+  show("advice", move?.advice ? [adviceView(move.advice, move.card), adviceNote(scene, index)] : noOpinion());
+  show("beliefs-title", "Hidden cards", move?.beliefs && `, as seen by ${inText(scene.turn)}`);
+  show("beliefs-body", move?.beliefs && believing ? beliefsView(setting, scene.turn, move.beliefs, scene.hands, scene.aside ?? []) : noOpinion());
   byId("beliefs-panel").hidden = !(believing && judge);
   byId("beliefs").setAttribute("aria-pressed", believing);
   const part = scene.turn === null ? "result" : partOfHand(!scene.passing && Math.floor(scene.played / setting.names.length) + 1);
   byId("position").setAttribute("aria-valuetext", `Hand ${scene.hand_number + 1}, ${part}`);
+}
+
+function adviceNote({ passing, move }, index) {
+  if (index >= judge.priced_hands) return quiet("This hand is not priced.");
+  if (passing) return quiet("A pass is priced whole, at its first card.");
+  return move.mistake?.agreed && quiet("The agent would choose this card too. The costs come from playing the choices out, for the hand's points alone.");
 }
 
 function drawMistakes() {
@@ -143,16 +162,22 @@ function drawMistakes() {
   const items = costliestFirst(all.filter(({ seat }) => isOpen(seat)))
     .slice(0, LISTED_MISTAKES)
     .map((mistake) => {
-      const where = `Hand ${mistake.number + 1}, ${partOfHand(mistake.trick)} · ${setting.names[mistake.seat]}`;
+      const where = `Hand ${mistake.number + 1}, ${partOfHand(mistake.trick)} · ${setting.names[mistake.seat]}${mistake.agreed ? ", as the agent would" : ""}`;
       return mistakeItem(mistake, mistake.number, where, "", settings());
     });
   const done = judged.length === due;
   const bar = html("progress", { max: due, value: judged.length || null, "aria-label": "Hands priced" });
   const working = !done && [quiet(`Priced ${judged.length} of ${counted(due, "hand")}…`), bar];
   const limit = due < lengths.length && quiet(`Only the first ${due} of ${counted(lengths.length, "hand")} are priced. To price more, give hearts replay --priced-hands.`);
-  show("progress", trouble ? html("p", { class: "trouble" }, trouble) : working, limit);
-  show("mistakes", items.length ? html("ol", { class: "mistakes" }, items) : done && due > 0 && quiet("It finds no clear mistake."));
+  show("progress", trouble ? html("p", { class: "trouble" }, `Judged ${judged.length} of ${counted(due, "hand")}. ${trouble}`) : working, limit);
+  show("mistakes", items.length ? html("ol", { class: "mistakes" }, items) : done && due > 0 && quiet(noMistake()));
   show("sums", judged.length > 0 && sumsBySeat(all, judged.length));
+}
+
+function noMistake() {
+  const seats = viewer === null ? judge.seats : [viewer];
+  const whose = seats.length === 1 ? `by ${inText(seats[0])}` : "by any seat";
+  return unjudgedSeat(viewer) || `It finds no clear mistake ${whose}${judge.priced_hands < lengths.length ? " in the hands that are priced" : ""}.`;
 }
 
 function sumsBySeat(mistakes, handCount) {
@@ -205,11 +230,13 @@ if (data.table) show("games", html("a", { href: data.table }, "‹ Back to the t
 else if (data.key && data.games > 1) drawGames();
 byId("changed").hidden = !data.changed;
 byId("viewer").append(...setting.names.map((name, seat) => html("option", { value: seat }, name)));
+show("players", setting.names.map((name, seat) => html("li", {}, html("span", {}, `${name}: `), html("bdi", {}, setting.occupants?.[seat] || "not recorded"))));
 byId("position").max = positions - 1;
 readAddress();
 if (judge) {
   for (const element of document.querySelectorAll(".coached")) element.hidden = false;
-  show("agent", "What ", html("bdi", {}, judge.agent), " thinks");
+  show("agent", "What ", html("bdi", {}, judge.agent), " thinks", judge.agent !== judge.coach && [", with costs from ", html("bdi", {}, judge.coach)]);
+  show("coach", "Points given away, as judged by ", html("bdi", {}, judge.coach));
   show("method", howPricesAreMade(judge));
   judgeAll();
 }

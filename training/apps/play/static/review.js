@@ -14,11 +14,11 @@ async function verdictOn(key, index) {
 }
 
 /** Fill in the review between two hands. It stops as soon as it is no longer `wanted`. */
-async function drawReview(review, scene, wanted) {
+async function drawReview({ review, agent, hint_note: hintNote }, scene, wanted) {
   const last = scene.finished - 1;
   const due = [last, ...Array(scene.over ? last : 0).keys()];
   const mistakes = [];
-  show("review-title", scene.over ? "Review of the match" : `Review of hand ${last + 1}`);
+  show("review-title", `Review of ${scene.over ? "the match" : `hand ${last + 1}`}, by `, html("bdi", {}, review.coach));
   byId("step-through").href = `review#hand=${scene.over ? 1 : last + 1}&move=1`;
   for (const [done, index] of due.entries()) {
     const bar = html("progress", { max: due.length, value: done || null, "aria-label": "Hands priced" });
@@ -34,7 +34,8 @@ async function drawReview(review, scene, wanted) {
     "review-body",
     html("p", {}, givenAway(mistakes, scene)),
     scene.over && last > 0 && costByHand(mistakes),
-    costliestMoves(mistakes, scene.over && last > 0),
+    costliestMoves(mistakes, scene.over && last > 0, review.agent === agent && "as hinted"),
+    mistakes.flat().length > 0 && quiet(hintNote),
     howPricesAreMade(review),
   );
 }
@@ -53,13 +54,13 @@ function costByHand(mistakes) {
   return [html("h3", {}, "Points given away in each hand"), html("ol", { class: "columns" }, costs.map(column))];
 }
 
-function costliestMoves(mistakes, namingHands) {
+function costliestMoves(mistakes, namingHands, ifAgreed) {
   const all = mistakes.flatMap((ofHand, index) => ofHand.map((mistake) => ({ ...mistake, index })));
   const items = costliestFirst(all)
     .slice(0, LISTED_MISTAKES)
     .map((mistake) => {
       const where = namingHands ? `Hand ${mistake.index + 1}, ${partOfHand(mistake.trick)}` : partOfHand(mistake.trick);
-      return mistakeItem(mistake, mistake.index, where, "review");
+      return mistakeItem(mistake, mistake.index, mistake.agreed && ifAgreed ? `${where}, ${ifAgreed}` : where, "review");
     });
   return items.length > 0 && [html("h3", {}, "Your costliest moves, in points"), html("ol", { class: "mistakes" }, items)];
 }

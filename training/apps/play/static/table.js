@@ -24,10 +24,13 @@ function facts(setting, scene) {
     `Hand ${scene.hand_number + 1}`,
     setting.pass_count > 0 && passDirection(setting, scene),
     setting.must_break_hearts && (scene.hearts_broken ? "Hearts broken" : "Hearts not broken"),
-    setting.aside > 0 && `${counted(setting.aside, "card")} set aside`,
+    setting.aside > 0 && (scene.aside?.length ? ["Set aside: ", chips(scene.aside)] : `${counted(setting.aside, "card")} set aside`),
   ];
   return html("ul", { class: "facts" }, lines.filter(Boolean).map((line) => html("li", {}, line)));
 }
+
+/** The end of a path or a command tells most. The list of players has the whole name. */
+const shortName = (name) => (name.length > 14 ? `…${name.slice(-12)}` : name);
 
 function seatPanel(setting, scene, seat, nearest, place) {
   const { holds, points, tricks, taken, may_shoot } = scene.seats[seat];
@@ -51,7 +54,7 @@ function seatPanel(setting, scene, seat, nearest, place) {
       setting.names[seat],
       may_shoot && scene.turn !== null && moon("Has every penalty card taken so far"),
     ),
-    setting.occupants?.[seat] && html("bdi", { class: "occupant", title: setting.occupants[seat] }, setting.occupants[seat]),
+    setting.occupants?.[seat] && html("bdi", { class: "occupant" }, shortName(setting.occupants[seat])),
     html(
       "p",
       { class: "tally" },
