@@ -104,6 +104,7 @@ def test_a_lost_request_or_answer_is_tried_again(page, serving, path, arrives):
 
     match = new_match()
     match.move(first_choice(match))
+    match.move(first_choice(match))  # Which takes the trick, so that the opponents will follow.
     sit_down(page, serving(play_app(match)))
     page.route(f"**/{path}", lose)
     card(page, match.game.legal[0]).click()
@@ -112,7 +113,7 @@ def test_a_lost_request_or_answer_is_tried_again(page, serving, path, arrives):
     page.wait_for_selector("body[data-waits-for=you]")
     expect(page.locator("#offline")).to_be_hidden()
     expect(page.locator("#status")).to_contain_text("Your ")
-    assert len(match.game.view(0).hand) == len(shown(page, "#hand .card")) == 12
+    assert len(match.game.view(0).hand) == len(shown(page, "#hand .card")) == 11
 
 
 def test_saving_waits_for_the_server_and_says_so(page, serving):

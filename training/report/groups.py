@@ -14,7 +14,7 @@ import numpy as np
 from hearts_env import InputError, Rules
 from hearts_env.files.textfile import AnyPath
 
-from ..config import Config, load_config
+from ..config import Config, stored_config
 from ..evaluation.entries import matching_paths
 from ..evaluation.intervals import Values
 from ..run_folder import CONFIG, METRICS, read_metrics
@@ -36,10 +36,9 @@ class Run:
         return {key: value for key, value in flat.items() if key not in ("seed", "version")}
 
     def setting(self, key: str) -> Any:
-        """Also for a key that the stored config leaves out because it has its default."""
-        value: Any = self.config
-        for part in key.replace("game.", "game.rules.", key.startswith("game.")).split("."):
-            value = None if isinstance(value, Mapping) else getattr(value, part, None)
+        """Also for a rule that the config leaves out, because the variant has it anyway."""
+        rule = key.startswith("game.") and self.config.game
+        value = getattr(self.config.rules[0], key.removeprefix("game."), None) if rule else None
         return self.settings.get(key, value if isinstance(value, str | int | float) else None)
 
     def series(self, *keys: str) -> Values:
@@ -80,7 +79,7 @@ def load_groups(folders: AnyPath | Sequence[AnyPath]) -> list[Group]:
     alike: dict[str, list[Run]] = {}
     for path, name in zip(paths, _short_names(paths), strict=True):
         lines = read_metrics(path) if (path / METRICS).exists() else []
-        run = Run(path, name, load_config(path / CONFIG), [_numbers(line) for line in lines])
+        run = Run(path, name, stored_config(path / CONFIG), [_numbers(line) for line in lines])
         alike.setdefault(json.dumps(run.settings, sort_keys=True), []).append(run)
     firsts = [runs[0] for runs in alike.values()]
     varied = varied_keys([run.settings for run in firsts])

@@ -106,8 +106,8 @@ def _add_exploitability(page: Page, exact: Sequence[Sequence[Exploitability]]) -
         picture = draw(plots.exploitability(settings))
         page.image(_numbered("exploitability", number), picture, "Exploitability by hands trained")
         page.text(
-            "This is the margin of a best response in one seat against a run's whole policy in all "
-            "the others, averaged over the seats. It is exact, so the intervals are over seeds "
+            "This is the margin of a best response in one seat against a run's agent in all the "
+            "others, averaged over the seats. It is exact, so the intervals are over seeds "
             "alone. The table has each setting's last figures."
         )
         page.table(findings.EXACT_HEADERS, map(findings.exact_row, settings), figures=range(1, 5))
