@@ -2,6 +2,7 @@ import base64
 import gzip
 import json
 import re
+from typing import ClassVar
 
 import numpy as np
 
@@ -30,6 +31,20 @@ class Graded(HeuristicAgent):
         probabilities[list(view.legal)] = 0.4 / len(view.legal)
         probabilities[self.act(view)] += 0.6
         return probabilities, 1.5
+
+
+class Remembers:
+    """Its memory is on the class. It fails if that meets two seats, or hands out of order."""
+
+    seen: ClassVar = []
+
+    def act(self, view):
+        self.seen.append((view.seat, view.hand_number))
+        assert self.seen[0][0] == view.seat and self.seen == sorted(self.seen)
+        return view.legal[0]
+
+    def assess(self, view):
+        return np.eye(52)[self.act(view)], len(self.seen)
 
 
 class FailsInPlay:
@@ -71,6 +86,7 @@ def first_choice(match):
 
 def finish_hand(match):
     while not match.between_hands:
+        assert not match.failure
         match.move(first_choice(match))
 
 

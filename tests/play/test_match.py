@@ -4,7 +4,7 @@ from functools import partial
 import numpy as np
 import pytest
 
-from hearts_env import AgentError, Game, IllegalMoveError, InputError, card_name, load_agent
+from hearts_env import AgentError, Game, IllegalMoveError, InputError, Rules, card_name, load_agent
 from hearts_env.cards import RANKS
 from hearts_env.game.records import load_records, save_records
 from training.apps.play import match as match_module
@@ -15,11 +15,13 @@ from .helpers import (
     GAMES,
     FailsInPlay,
     Graded,
+    Remembers,
     cards_in,
     finish_hand,
     first_choice,
     known_cards,
     new_match,
+    new_review,
     unpacked,
 )
 
@@ -107,27 +109,12 @@ def test_a_refused_pass_changes_nothing():
     assert match.game.view(0) == before
 
 
-def test_each_seat_has_an_instance_of_its_own_that_hints_never_touch():
-    made = []
-
-    class Remembering:
-        def __init__(self):
-            self.seats, self.seed = set(), None
-            made.append(self)
-
-        def reset(self, seed):
-            self.seed = seed
-
-        def act(self, view):
-            self.seats.add(view.seat)
-            return view.legal[0]
-
-    match = new_match(agent=Remembering, seed=3)
-    match.hint()
+def test_no_memory_meets_two_seats_in_play_hints_or_a_replay():
+    match = new_match(Rules(players=3), Remembers)
+    assert match.hint().value == match.hint().value == 1  # Each hint has a fresh memory.
     finish_hand(match)
-    used = [agent for agent in made if agent.seats]
-    assert sorted(tuple(agent.seats) for agent in used) == [(0,), (1,), (2,), (3,)]
-    assert len({agent.seed for agent in used} - {None, 3}) == 4
+    scenes = unpacked(new_review(match.record(), Remembers, priced_hands=0).hand(0))
+    assert [scene["move"]["advice"]["value"] for scene in scenes[-4:-1]] == [3 + 17] * 3
 
 
 def test_a_seed_repeats_the_match_with_or_without_hints():

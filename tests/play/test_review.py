@@ -12,7 +12,7 @@ from training.apps.play.review import Judge, Review
 from training.apps.play.scenes import named
 from training.policy.pricing import Price, cost_against, prices
 
-from .helpers import GAMES, new_review, played_game, position, unpacked
+from .helpers import GAMES, Remembers, new_review, played_game, position, unpacked
 
 PRETRAINED = resolve("pretrained-v0")
 
@@ -100,18 +100,11 @@ def test_a_small_game_is_reviewed_within_its_deck(rules):
 
 
 def test_an_agent_with_a_memory_sees_the_hands_in_order():
-    seen = []
-
-    class Remembering:
-        def act(self, view):
-            seen.append(view.hand_number)
-            return view.legal[0]
-
-    record, entrant = played_game(Rules(players=6, rounds=2)).record(), resolve(Remembering)
-    review = Review(record, Judge(entrant, Coach(entrant, 2), 0, [0]))
-    for index in (1, 0, 1):
-        review.hand(index)
-    assert seen == [0] * 11 + [1] * 11
+    record, entrant = played_game(Rules(players=6, rounds=2)).record(), resolve(Remembers)
+    review = Review(record, Judge(entrant, Coach(entrant, 2), 0, [0], priced_hands=0))
+    moves = [scene.get("move", {}) for index in (1, 0) for scene in unpacked(review.hand(index))]
+    seen = [move["advice"]["value"] for move in moves if "advice" in move]
+    assert seen == [*range(12, 23), *range(1, 12)]
 
 
 def test_a_match_that_starts_late_and_stops_early():

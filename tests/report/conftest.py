@@ -20,6 +20,7 @@ def twin(tmp_path):
     """Make a copy of the frozen run, of 96 hands, as if it had been trained otherwise."""
 
     def copy(name, *overrides, seed=0, **changes):
+        overrides = ("ppo.clip=0.2", *overrides)  # So that every copy lists all of its keys.
         return copy_run(FROZEN_RUN, tmp_path / name, *overrides, seed=seed, noise=0.3, **changes)
 
     return copy
