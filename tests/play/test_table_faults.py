@@ -59,6 +59,7 @@ def test_a_doubled_press_plays_no_card(page, serving):
 
 def test_each_card_shows_at_once_while_a_slow_agent_thinks(page, serving):
     class Slow:
+        stateless = True  # So that it plays in this process.
         waits, permits = False, threading.Semaphore(0)
 
         def act(self, view):

@@ -60,6 +60,10 @@ class Judge:
             choice |= price_to_json(price.cost, price.error)
         return card, opinion
 
+    def close(self) -> None:
+        while self._bots:
+            self._bots.popitem()[1].close()
+
 
 class Review:
     """Works out each hand only when it is asked for, since judging one takes seconds."""
@@ -107,6 +111,8 @@ class Review:
             for due in range(index if self.judge.agent.stateless else 0, index + 1):
                 if due not in self._judged:
                     self._judged[due] = _summed_up(self._scenes(due, self.judge))
+            if len(self._judged) == len(self.record.hands):  # An agent may hold a process a seat.
+                self.judge.close()
         return self._judged[index]
 
     def _scenes(self, index: int, judge: Judge | None) -> list[Json]:
