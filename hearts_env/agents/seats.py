@@ -139,7 +139,7 @@ class Seats:
             seats[number] = Seat(self._entrant, game_seed(self._tables, table, number))
         if not seats[number].has_process:
             try:
-                seats[number].move_to(self._process_for(table, self._pools[number]))
+                seats[number].move_to(self._process_for(table, number))
             except AgentError as error:
                 error.index = index
                 raise
@@ -150,18 +150,22 @@ class Seats:
         for process in filter(None, sum(self._pools.values(), in_use)):
             process.close()
 
-    def _process_for(self, table: int, pool: list[AgentProcess]) -> AgentProcess:
-        deal, begun = hash(self._tables.rows["dealt"][table].tobytes()), int(self._begun[table])
-        pool[:] = [
+    def _process_for(self, table: int, number: int) -> AgentProcess:
+        hands, pool = self._tables.rows["dealt"][table].tolist(), self._pools[number]
+        deal = hash(frozenset(hands))  # The same, whichever seats hold its hands.
+        sight = hash((hands[number], self._begun[table]))
+        fit = [
             each
             for each in pool
-            if each.running and each.deals.get(deal, begun) == begun
+            if each.running and each.deals.get(deal, sight) == sight
             if len(each.deals) < _MAX_DEALS
         ]
-        if len(pool) < self._processes and all(each.games for each in pool):
-            pool.append(self._entrant.agent.start())
-        process = min(pool, key=lambda each: each.games)
-        process.deals[deal] = begun
+        pool[:] = [each for each in pool if each in fit or (each.running and each.games)]
+        if len(fit) < self._processes and all(each.games for each in fit):
+            fit = [self._entrant.agent.start()]
+            pool += fit
+        process = min(fit, key=lambda each: each.games)
+        process.deals[deal] = sight
         return process
 
 

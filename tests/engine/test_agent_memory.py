@@ -18,6 +18,7 @@ from hearts_env import AgentError, Batch, Game, PolicyAgent, collect
 from hearts_env.agents.names import resolve
 from hearts_env.agents.processes.fingerprint import fingerprint
 from hearts_env.agents.seats import Seat
+from hearts_env.cards import card_names
 from hearts_env.game.records import replay
 from training import evaluate
 
@@ -79,6 +80,32 @@ def test_a_process_sees_one_seat_and_no_deal_twice(way):
     for lines in (diary.read_text().splitlines() for diary in diaries):
         assert len({line.split()[0] for line in lines}) == 1
         assert len(set(lines)) == len(lines)
+
+
+def rotations():
+    deal = [card_names(Game("olsen", seed=0).view(seat).dealt) for seat in range(4)]
+    return [deal[turn:] + deal[:turn] for turn in range(4)]
+
+
+def rotated_in_turn(agent):
+    env = single(agent)
+    for deal in rotations():
+        env.reset(seed=0, options={"deal": deal})
+        env.step(env.unwrapped.action_masks().argmax())
+
+
+def rotated_at_once(agent):
+    batch = Batch.from_games([Game("olsen", deal=deal) for deal in rotations() * 10])
+    for _ in range(4):
+        batch.step(batch.act(agent))
+
+
+@pytest.mark.parametrize("way", [rotated_in_turn, rotated_at_once])
+def test_a_deal_that_is_moved_round_the_table_is_still_one_deal(way):
+    way(Diarist)
+    diaries = [diary.read_text().splitlines() for diary in Path().glob("*.diary")]
+    assert {len({line.split()[1] for line in lines}) for lines in diaries} == {1}
+    assert len(diaries) <= 16
 
 
 class OnTheInstance:

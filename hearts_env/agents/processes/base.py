@@ -44,7 +44,7 @@ class AgentProcess:
     def __init__(self) -> None:
         self.games = 0  # In progress.
         self.vacant_tables: list[int] = []
-        self.deals: dict[int, int] = {}  # The hash of each that it has seen, and when it began.
+        self.deals: dict[int, int] = {}  # For each that it has seen: which hand, and when.
 
     def ask(self, questions: Sequence[Question]) -> Iterator[int]:
         """A legal card for each. An `AgentError` may have the `index` of a later question."""
