@@ -60,9 +60,10 @@ class Entrant:
     def batched(self) -> bool:
         return self.stateless and hasattr(self.agent, "act_batch")
 
-    def close(self) -> None:
-        if self.lease:
-            self.lease.end()
+    @property
+    def needs_reset(self) -> bool:
+        """`act_batch` gets its seeds with each call instead."""
+        return self.stateless and not self.batched and hasattr(self.agent, "reset")
 
 
 def reply_counts(agent: Any) -> tuple[int, int]:

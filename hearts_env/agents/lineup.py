@@ -13,6 +13,7 @@ from ..errors import AgentError
 from ..game.tables import Tables
 from .base import choose_unchecked
 from .entrant import Entrant, SharedMemoryError, blaming, cards_of, legal_choice, reply_counts
+from .processes.base import RemoteAgent
 from .seats import Seats, game_seed
 
 _Result = TypeVar("_Result")
@@ -63,7 +64,7 @@ class Lineup:
         for index, entrant in enumerate(self.entrants):
             if index in self._seats:
                 self._seats[index].begin(which)
-            elif not entrant.batched and hasattr(entrant.agent, "reset"):
+            elif entrant.needs_reset:
                 for position, seat in np.argwhere(self.seating[which] == index).tolist():
                     if seat < self.tables.rules(table := which[position]).players:
                         with self._blaming(entrant, [table], "raised {} before the game"):
@@ -78,6 +79,13 @@ class Lineup:
         """End the seats' processes. The entrants belong to the caller."""
         for seats in self._seats.values():
             seats.close()
+
+    def rest(self) -> None:
+        """End the entrants' idle processes too. The games can go on, in new ones."""
+        self.close()
+        for entrant in self.entrants:
+            if isinstance(entrant.agent, RemoteAgent):
+                entrant.agent.rest()
 
     def _move(self, index: int) -> bool:
         """Make one move wherever this entrant is to act; False if that is nowhere."""

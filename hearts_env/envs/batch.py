@@ -27,6 +27,8 @@ from ..game.view import SeatView
 from ..game.views import Views, masks_of, rows_of
 from ..rules.options import MAX_SEATS, Rules, as_rules
 
+_AGENTS_AWAKE = 16
+
 
 class Batch:
     """Tables that each wait for one seat's card. They are dealt and ready when made.
@@ -149,14 +151,21 @@ class Batch:
         return cards
 
     def _lineup(self, agent: AgentSpec) -> Lineup:
-        for known, lineup in self._lineups:
+        for at, (known, _) in enumerate(self._lineups):
             if known is agent or (isinstance(agent, str | PathLike) and known == agent):
-                return lineup
+                return self._put_first(*self._lineups.pop(at))
         entrant = resolve(agent)
         lineup = in_every_seat(entrant, self._tables)
         lineup.begin(self._tables.everyone)
-        if not (entrant.stateless and entrant.agent is agent):  # Nothing would be worth keeping.
-            self._lineups.append((agent, lineup))
+        if entrant.agent is agent and entrant.stateless and not entrant.needs_reset:
+            return lineup  # Nothing would be worth keeping.
+        return self._put_first(agent, lineup)
+
+    def _put_first(self, agent: AgentSpec, lineup: Lineup) -> Lineup:
+        """Only those used last keep their processes: a caller may make an agent for every move."""
+        self._lineups.insert(0, (agent, lineup))
+        if len(self._lineups) > _AGENTS_AWAKE:
+            self._lineups[_AGENTS_AWAKE][1].rest()
         return lineup
 
     def step(self, cards: ArrayLike) -> Floats:

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from ..agents.builtin import HeuristicAgent, RandomAgent
 from ..agents.lineup import Lineup
 from ..agents.names import AgentSpec, Entrant, resolve
-from ..agents.processes.base import RemoteAgent
 from ..checks import whole_number
 from ..core.layout import CALLER, Ints
 from ..core.stepping import stand_in_cards
@@ -177,10 +176,7 @@ class Driver:
 
     def close(self) -> None:
         """Let go of opponents that have a `close`. Each is closed once no copy of this needs it."""
-        self.lineup.close()
-        for entrant in self.lineup.entrants:
-            if isinstance(entrant.agent, RemoteAgent):
-                entrant.agent.rest()
+        self.lineup.rest()
         if any(entrant.lease for entrant in self.lineup.entrants):
             self.lineup.entrants, self._ready = (), False
 

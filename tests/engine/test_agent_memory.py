@@ -173,6 +173,25 @@ def test_many_tables_share_a_few_processes_unless_they_would_share_a_memory():
             play_out(vector(agent, 9))
 
 
+def test_a_batch_keeps_processes_for_few_agents_and_the_others_keep_their_memory(monkeypatch):
+    monkeypatch.setattr("hearts_env.envs.batch._AGENTS_AWAKE", 2)
+    before, batch = len(psutil.Process().children(True)), Batch("hearts", 1, seed=0)
+    agent, legal = OnTheInstance(), batch.views()[0].legal
+    assert batch.act(agent) == legal[1]
+    for _ in range(4):
+        batch.act(OnTheInstance())
+    assert len(psutil.Process().children(True)) - before <= 2 * 3
+    assert batch.act(agent) == legal[2]
+
+
+def test_a_batch_resets_a_stateless_agent_only_when_games_begin():
+    class Seeded(OnTheInstance):
+        stateless = True
+
+    in_a_batch(agent := Seeded())
+    assert len(agent.moves) == 2 * 52
+
+
 def test_an_opponent_follows_a_model_that_is_being_trained():
     weights = np.ones(52)
     policy = lambda observation, mask: (mask * weights).argmax()  # noqa: E731
