@@ -192,6 +192,19 @@ def test_a_batch_resets_a_stateless_agent_only_when_games_begin():
     assert len(agent.moves) == 2 * 52
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="an open file cannot be pickled")
+def test_what_an_agent_writes_to_a_file_of_its_script_is_there_once():
+    class Logs:
+        def act(self, view):
+            log.write("move\n")
+            return view.legal[0]
+
+    with Path("log").open("w") as log:
+        log.write("title\n")
+        evaluate(Logs, deals=1, seats=1, variant="olsen")
+    assert Path("log").read_text().split() == ["title"] + ["move"] * 52
+
+
 def test_an_opponent_follows_a_model_that_is_being_trained():
     weights = np.ones(52)
     policy = lambda observation, mask: (mask * weights).argmax()  # noqa: E731

@@ -1,10 +1,12 @@
-"""Telling whether an object has changed, or the user's variables that its code can reach."""
+"""What an object and its code can reach: whether that has changed, and its open files."""
 
 import gc
+import io
 import random
 import sys
 import zlib
 from collections import deque
+from collections.abc import Iterable
 from contextlib import suppress
 from itertools import chain, islice
 from types import CodeType, FunctionType, ModuleType
@@ -22,16 +24,28 @@ _IDLE_PACKAGES = {"_abc", "_io", "hearts_env", "logging", "numba", "threading", 
 
 
 def fingerprint(root: object) -> int:
-    """It looks at the nearest objects only, and cannot see into those of compiled libraries."""
-    found, seen, waiting = 0, dict[int, Any](), deque([root])
+    return hash(tuple(_reach(root)[0]))
+
+
+def flush_files(root: object) -> None:
+    """A fork would write the waiting text of the files that it reaches twice, and `_exit` never."""
+    for value in _reach(root)[1]:
+        if issubclass(type(value), io.TextIOWrapper | io.BufferedWriter):
+            with suppress(OSError, ValueError):
+                value.flush()
+
+
+def _reach(root: object) -> tuple[list[Any], Iterable[Any]]:
+    """The nearest plain values and other objects. It cannot see into compiled libraries."""
+    plain, seen, waiting = [], dict[int, Any](), deque([root])
     while waiting and len(seen) < _MAX_OBJECTS:
         value = waiting.popleft()
         if value is None or isinstance(value, str | bytes | int | float | np.generic):
-            found = hash((found, value))
+            plain.append(value)
         elif id(value) not in seen:
             seen[id(value)] = value
             waiting.extend(islice(_parts(value), _MAX_PARTS))
-    return found
+    return plain, seen.values()
 
 
 def _parts(value: Any) -> Any:

@@ -18,7 +18,7 @@ from ..entrant import SharedMemoryError, blaming, card_of, cards_of, close_agent
 from ..factories import Source
 from ..generators import seed_generators
 from .base import MAX_TABLES_APART
-from .fingerprint import fingerprint
+from .fingerprint import fingerprint, flush_files
 from .serving import has_helpers, may_fork_again
 
 GAMES_AT_ONCE = 48  # Each has an instance, which may be large.
@@ -68,6 +68,7 @@ class Guest:
         if self._make and not facts.get("stateless"):
             close_agent(self._agent)
             self._agent = None
+        flush_files(self._load)
         if facts.get("stateless"):
             return facts, False
         return facts | {"games_at_once": 1 if has_helpers() else GAMES_AT_ONCE}, may_fork_again()
@@ -129,6 +130,7 @@ class Guest:
     def close(self) -> None:
         for agent in (self._agent, *self._playing.values()) if self._make else ():
             close_agent(agent)
+        flush_files(self._load)  # Those that the caller opened.
 
     def _counting(self, agent: Any, ask: Callable[..., Any], *arguments: Any) -> Any:
         before = reply_counts(agent)

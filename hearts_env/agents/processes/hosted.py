@@ -15,7 +15,7 @@ from ...game.views import Views
 from ..factories import Source
 from .base import AgentProcess, Limits, Question, RemoteAgent
 from .child import Child
-from .fingerprint import fingerprint
+from .fingerprint import fingerprint, flush_files
 from .guest import GAMES_AT_ONCE, Guest, description
 
 
@@ -113,6 +113,7 @@ class HostedAgent(RemoteAgent):
             return self._child
 
     def _loaded(self) -> Child:
+        flush_files(self._load)
         child = Child.serving(Guest(self._load, self._folder))
         try:
             facts, self._forks = self.ask(child, "load", starting="to load")
