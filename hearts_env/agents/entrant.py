@@ -25,17 +25,14 @@ class SharedMemoryError(AgentError):
 
 
 class Lease:
-    """Calls the `close` of an agent that we made, once: when told, when dropped, or at exit."""
+    """Calls the `close` of an agent that we made, once: when this is dropped, or at exit."""
 
     def __init__(self, agent: Any) -> None:
-        self._agent, self.end = agent, weakref.finalize(self, close_agent, agent)
+        self._agent = agent
+        weakref.finalize(self, close_agent, agent)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Lease, (self._agent,)
-
-
-def lease_of(agent: Any) -> Lease | None:
-    return Lease(agent) if hasattr(agent, "close") else None
 
 
 def close_agent(agent: Any) -> None:

@@ -13,7 +13,7 @@ from ..errors import InputError, brief, suggest
 from .base import Agent
 from .bots.command import CommandAgent
 from .builtin import HeuristicAgent, RandomAgent, SearchAgent
-from .entrant import Entrant, lease_of
+from .entrant import Entrant, Lease
 from .factories import Source, bound, from_code, from_factory
 from .imports import load_plugin, split_reference
 from .processes.base import Limits, RemoteAgent
@@ -37,14 +37,13 @@ def load_agent(name: AgentSpec, *, allow: Collection[str] = ()) -> Any:
     `allow` lists the modules that a checkpoint with its own network class may import.
     """
     name = path_name(name) if isinstance(name, os.PathLike) else name
-    if names_code(name) and not is_command(name):
-        return from_code(str(name), *split_options(str(name))).agent
-    if isinstance(name, str | Entrant):
-        entrant = resolve(name, allow)
-        if entrant.lease and entrant is not name:
-            entrant.lease.end.detach()
-        return entrant.agent
-    return _source_of(name)[1].agent
+    if not isinstance(name, str):
+        return _source_of(name)[1].agent
+    if is_command(name):
+        return CommandAgent(name, Limits())
+    if names_code(name):
+        return from_code(name, *split_options(name)).agent
+    return resolve(name, allow).agent
 
 
 def resolve(spec: AgentSpec, allow: Collection[str] = (), limits: Limits | None = None) -> Entrant:
@@ -56,7 +55,8 @@ def resolve(spec: AgentSpec, allow: Collection[str] = (), limits: Limits | None 
         return _resolve_name(spec if isinstance(spec, str) else path_name(spec), modules, limits)
     name, source = _source_of(spec)
     agent, make = source
-    lease, stateless = lease_of(agent) if make else None, getattr(agent, "stateless", False)
+    lease = Lease(agent) if make and hasattr(agent, "close") else None
+    stateless = getattr(agent, "stateless", False)
     if isinstance(agent, RemoteAgent) or (stateless and not limits):
         return Entrant(name, agent, True, lease)
     return Entrant(name, HostedAgent.of(name, source, limits), True, lease if stateless else None)
@@ -128,7 +128,7 @@ def split_options(text: str) -> tuple[str, dict[str, Any]]:
 def _resolve_name(text: str, allow: Collection[str], limits: Limits | None) -> Entrant:
     if is_command(text):
         bot = CommandAgent(text, limits or Limits())
-        return Entrant(bot.name, bot, users_code=True, lease=lease_of(bot))
+        return Entrant(bot.name, bot, users_code=True, lease=Lease(bot))
     name, options = split_options(text)
     suffix = "".join(
         f",{key}={str(value).lower() if isinstance(value, bool) else value}"

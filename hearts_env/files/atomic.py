@@ -38,7 +38,7 @@ def replacing_bytes(path: AnyPath) -> Iterator[BinaryIO]:
             os.fsync(file.fileno())
         if target.exists():
             shutil.copymode(target, partial)
-        patiently(lambda: partial.replace(target))
+        _replace(partial, target)
 
 
 @contextmanager
@@ -50,14 +50,13 @@ def replacing_text(path: AnyPath) -> Iterator[TextIO]:
         yield text
 
 
-def patiently(change: Callable[[], object]) -> None:
-    """Replace or delete a file. Windows refuses while it is being read, so try for five seconds."""
+def _replace(partial: Path, target: Path) -> Path:
+    """Windows refuses while the target is being read, so try for five seconds."""
     for _ in range(50):
         with suppress(PermissionError):
-            change()
-            return
+            return partial.replace(target)
         time.sleep(0.1)
-    change()
+    return partial.replace(target)
 
 
 def _open(path: AnyPath, written: Path) -> BinaryIO:

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from hearts_env import InputError, Rules, __version__
 from hearts_env.game.records import load_records
 from hearts_env.rules.options import OPTIONS
-from training.cli.options import parse_rules
+from training.cli.options import rule_options
+from training.evaluation.games import GameChoice
 
 from . import bots
 
@@ -30,6 +31,10 @@ FROZEN = {
     ],
     "ranking-v1.csv": ["rank", "random", "random", "--deals", 5, "--csv"],
 }
+
+
+def parse_rules(variant, players, pairs, base=None):
+    return GameChoice(base, variant, players, rule_options(pairs)).rules_for([])
 
 
 @pytest.mark.parametrize("name", FROZEN)

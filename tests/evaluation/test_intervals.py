@@ -74,7 +74,7 @@ def test_ratings_are_the_least_squares_fit():
     margins = {(a, b): random.normal(0, 3, 5) for a in names for b in names if a < b}
     design = [[(name == a) - (name == b) for name in names] for a, b in margins]
     fitted = np.linalg.lstsq(design, [values.mean() for values in margins.values()], rcond=None)[0]
-    assert [ratings(names, margins)[name].mean for name in names] == pytest.approx(fitted)
+    assert [ratings(margins)[name].mean for name in names] == pytest.approx(fitted)
 
 
 def test_cycles_are_made_of_clear_wins_only():

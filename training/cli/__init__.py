@@ -3,11 +3,9 @@
 import io
 import os
 import sys
-from collections.abc import Callable
 from contextlib import suppress
-from functools import wraps
 from importlib import import_module
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import typer
 
@@ -40,7 +38,7 @@ def build_app() -> typer.Typer:
     )
     for name in _COMMANDS:
         command = import_module(f".{name}", __name__).command
-        app.command(name, cls=LiteralCommand)(_reporting_stops(command))
+        app.command(name, cls=_Command)(command)
     return app
 
 
@@ -74,14 +72,10 @@ def _leave(message: str, error: BaseException, status: int) -> NoReturn:
     sys.exit(status)
 
 
-def _reporting_stops(command: Callable[..., None]) -> Callable[..., None]:
-    """Typer would swallow the message of an `Interrupted`, as of any `KeyboardInterrupt`."""
-
-    @wraps(command)
-    def run(**arguments: object) -> None:
+class _Command(LiteralCommand):
+    def invoke(self, ctx: Any) -> Any:
+        """Typer would swallow the message of an `Interrupted`, as of any `KeyboardInterrupt`."""
         try:
-            command(**arguments)
+            return super().invoke(ctx)
         except Interrupted as stop:
             _leave(str(stop), stop, 128 + stop.signal_number)
-
-    return run

@@ -86,7 +86,7 @@ def command(
     from ..apps.advice.adviser import Adviser
     from ..apps.advice.following import follow
     from ..apps.advice.printing import advice_text
-    from ..evaluation.games import own_game
+    from ..evaluation.games import GameChoice
 
     name, *strays = agent or ["pretrained"]
     if strays:
@@ -98,7 +98,7 @@ def command(
         raise InputError("give --hand too: the cards that you were dealt")
     with hosting_agents(checked_seed(seed)):
         entrant = resolve(name, allow or ())
-        rules = options.parse_rules(variant, players, rule, own_game([entrant]))
+        rules = GameChoice(None, variant, players, options.rule_options(rule)).rules_for([entrant])
         note_unfamiliar_game(entrant, rules)
         adviser = Adviser(entrant, deals, seed)
 

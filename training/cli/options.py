@@ -3,12 +3,9 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
-
-if TYPE_CHECKING:
-    from hearts_env import Rules
 
 AGENT_HELP = (
     "random, heuristic, search, pretrained, expert, a run folder, a checkpoint, module:name, "
@@ -78,18 +75,6 @@ _MAX_RULE_LENGTH = 2000
 _TRUTH = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(
     ("false", "no", "off", "0"), False
 )
-
-
-def parse_rules(
-    variant: str | None,
-    players: int | None,
-    rule_pairs: Sequence[str] | None,
-    base: "Rules | None" = None,
-) -> "Rules":
-    """The game that `--variant`, `--players` and `--rule` make of `base`, a checkpoint's own."""
-    from ..evaluation.games import GameChoice
-
-    return GameChoice(None, variant, players, rule_options(rule_pairs)).on_top_of(base)
 
 
 def rule_options(rule_pairs: Sequence[str] | None) -> dict[str, Any]:

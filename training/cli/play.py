@@ -47,7 +47,7 @@ def command(
     from ..apps.play.play_app import play_app
     from ..apps.play.server import listen, serve
     from ..apps.play.terminal import play_in_terminal
-    from ..evaluation.games import own_game
+    from ..evaluation.games import GameChoice
 
     seed = secrets.randbits(63) if seed is None else seed
     with ExitStack() as stack:
@@ -55,7 +55,8 @@ def command(
         listener = None if terminal else stack.enter_context(listen(port))
         with hosting_agents(seed):
             entrant = resolve(agent, allow or ())
-            rules = options.parse_rules(variant, players, rule, own_game([entrant]))
+            choice = GameChoice(None, variant, players, options.rule_options(rule))
+            rules = choice.rules_for([entrant])
             note_unfamiliar_game(entrant, rules)
             match = Match(rules, entrant, seed)
         stack.enter_context(keeping_unsaved(match))

@@ -25,14 +25,11 @@ class Field:
     ) -> None:
         self.entrants: dict[str, Entrant] = {}
         self.failures: dict[str, str] = {}
-        limits = Limits(
-            checked_seconds(
-                "move_seconds", Limits().move if move_seconds is None else move_seconds
-            ),
-            checked_seconds("start_seconds", start_seconds),
-        )
+        given = Limits().move if move_seconds is None else move_seconds
+        move = checked_seconds("move_seconds", given)
+        start = checked_seconds("start_seconds", start_seconds)
         self._keep_going = keep_going
-        self._limits = limits if keep_going or move_seconds is not None else None
+        self._limits = Limits(move, start) if keep_going or move_seconds is not None else None
 
     def add(self, spec: Any, allow: Collection[str], kept: bool = False) -> None:
         """`kept` marks a checkpoint that the user did not name, whose loss stops nothing."""

@@ -40,11 +40,6 @@ def cautions(entrants: Iterable[Entrant], rules: Rules) -> list[str]:
     return list(dict.fromkeys(filter(None, notes)))
 
 
-def own_game(entrants: Iterable[Entrant]) -> Rules | None:
-    """The game of the first checkpoint among these."""
-    return next((game for entrant in entrants for game in trained_games(entrant)), None)
-
-
 @dataclass(frozen=True)
 class GameChoice:
     """What the user said of the game. The rest comes from `rules`, or else from a checkpoint."""
@@ -57,11 +52,12 @@ class GameChoice:
     def rules_for(self, entrants: Iterable[Entrant]) -> Rules:
         if self.rules is not None and self.variant is not None:
             raise InputError("give rules or variant, not both")
-        return self.on_top_of(own_game(entrants) if self.rules is None else as_rules(self.rules))
+        own = next((game for entrant in entrants for game in trained_games(entrant)), Rules())
+        return self.on_top_of(own if self.rules is None else as_rules(self.rules))
 
-    def on_top_of(self, base: Rules | None) -> Rules:
+    def on_top_of(self, base: Rules) -> Rules:
         """A variant keeps nothing of `base` but the table size."""
-        base, players, options = base or Rules(), self.players, self.options or {}
+        players, options = self.players, self.options or {}
         for name in options.keys() & {"variant", "players"}:
             raise InputError(f"{name} is no rule option: it is given by itself")
         if self.variant is not None:

@@ -101,7 +101,7 @@ def ranking_of(
             totals[entrant.name].append(sums)
     over_opponent = {name: by_deal for (name, _), by_deal in margins.items() if opponent}
     rated = {name: estimate(by_deal) for name, by_deal in over_opponent.items()}
-    rated = rated or ratings(list(entrants), margins)
+    rated = rated or ratings(margins)
     order = sorted(rated, key=lambda name: -rated[name].mean)
     standings = [
         Standing(

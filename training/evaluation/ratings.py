@@ -7,7 +7,7 @@ from .intervals import Estimate, Values, estimate
 from .result import Pair
 
 
-def ratings(names: Sequence[str], margins: Mapping[tuple[str, str], Values]) -> dict[str, Estimate]:
+def ratings(margins: Mapping[tuple[str, str], Values]) -> dict[str, Estimate]:
     """The ratings, averaging 0, whose differences fit all pairs' margins best by least squares.
 
     When every pair has met, that is each agent's mean margin over the field, itself included.
@@ -17,7 +17,7 @@ def ratings(names: Sequence[str], margins: Mapping[tuple[str, str], Values]) -> 
     for (agent, opponent), by_deal in margins.items():
         totals[agent] = totals.get(agent, 0) + by_deal
         totals[opponent] = totals.get(opponent, 0) - by_deal
-    return {name: estimate(total / len(names)) for name, total in totals.items()}
+    return {name: estimate(total / len(totals)) for name, total in totals.items()}
 
 
 def cycles(names: Sequence[str], pairs: Iterable[Pair]) -> tuple[tuple[str, ...], ...]:

@@ -67,8 +67,7 @@ class Pair:
         return Pair(self.against, self.agent, 0 - self.margin, 0 - self.high, 0 - self.low)
 
     def to_dict(self) -> dict[str, Any]:
-        bounds = Estimate(self.margin, self.low, self.high).to_dict("margin")
-        return {"agent": self.agent, "against": self.against, **bounds}
+        return asdict(self) | Estimate(self.margin, self.low, self.high).to_dict("margin")
 
 
 @dataclass(frozen=True)

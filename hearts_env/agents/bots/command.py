@@ -90,10 +90,8 @@ class CommandAgent(BatchedAgent, RemoteAgent):
         return np.array(cards, np.int64)
 
     def _addressed(self, index: int, view: SeatView, seed: int) -> tuple[AgentProcess, Question]:
-        own, key = (
-            vars(self._of_thread),
-            str(index % self.processes if self.stateless else view.seat),
-        )
+        own = vars(self._of_thread)
+        key = str(index % self.processes if self.stateless else view.seat)
         if key not in own or not own[key].running:
             own[key] = self.start()
         if self.stateless:

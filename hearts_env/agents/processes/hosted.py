@@ -136,10 +136,8 @@ class _SeatProcess(AgentProcess):
 
     def ask(self, questions: Sequence[Question]) -> Iterator[int]:
         """Nothing is sent until its answer is wanted, so no two processes think at once."""
-        alone, self._is_fresh = (
-            int(self._is_fresh),
-            False,
-        )  # It may set itself up at its first move.
+        alone = int(self._is_fresh)  # It may set itself up at its first move.
+        self._is_fresh = False
         for done, part in ((0, questions[:alone]), (alone, questions[alone:])):
             try:
                 self._begin(part)
