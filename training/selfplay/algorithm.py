@@ -25,7 +25,8 @@ class Algorithm:
     The attributes that it sets are saved with the run, and are the same on every worker.
     """
 
-    Settings = algorithm.Settings
+    class Settings(algorithm.Settings):
+        """The keys that all algorithms share."""
 
     def __init__(self, learner: "Learner") -> None:
         self._learner = learner
@@ -77,7 +78,7 @@ class Algorithm:
         Each epoch keeps a `share` of the decisions, by chances that grow with their `worth`. The
         rarely kept get larger `weights`, so that `step` stays unbiased.
         """
-        chances = keep_chances(np.ones(len(decisions)) if worth is None else worth, share)
+        chances = keep_chances(np.ones(len(decisions), "f4") if worth is None else worth, share)
         weighted = decisions.add(weights=share / chances)
         for _ in range(self.settings.epochs):
             for rows in np.array_split(draw_kept(chances, self.random), self.settings.minibatches):
