@@ -51,7 +51,8 @@ class Model:
     def predict(self, decisions: Decisions) -> tuple[Floats, Floats]:
         """The same as NumPy arrays, with no gradient."""
         if 0 < len(decisions) <= _SLICE:
-            self.working.eval()
+            if self.working.training:  # Setting it walks every layer.
+                self.working.eval()
             return self._player.predict(decisions.views, decisions.choices)
         parts = [self.predict(part) for part in in_slices(decisions)]
         logits, values = zip((np.zeros((0, 52), "f4"), np.zeros(0, "f4")), *parts, strict=True)
