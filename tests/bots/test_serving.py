@@ -108,3 +108,19 @@ def test_what_an_agent_prints_or_raises_stays_out_of_the_replies(tmp_path):
     error, reply = map(json.loads, done.stdout.splitlines())
     assert "ZeroDivisionError" in error["error"] and b"thinking" in done.stderr
     assert (done.returncode, reply) == (0, {"card": json.loads(REQUESTS[0])["view"]["legal"][0]})
+
+
+def test_a_caller_that_numbers_every_player_as_seat_0_shows_no_memory_two_hands():
+    class Hoarder:
+        hands = set()  # noqa: RUF012
+
+        def act(self, view):
+            self.hands.add(view.dealt)
+            return view.legal[len(self.hands) - 1]
+
+    views = [Game(seed=seed).view() for seed in (1, 2, 1, 3)]
+    requests = [{"format": "hearts-env-bot", "version": 1, "view": v.to_dict()} for v in views]
+    lines, replies = "\n".join(map(json.dumps, requests)), io.BytesIO()
+    serve(resolve(Hoarder), io.BytesIO(lines.encode()), replies)
+    cards = [json.loads(line)["card"] for line in replies.getvalue().splitlines()]
+    assert cards == [view.to_dict()["legal"][0] for view in views]

@@ -13,11 +13,14 @@ from ..processes.base import AgentProcess, Question, ask_all
 from ..seats import Seat
 from .protocol import MAX_LINE_BYTES, read_request, write_reply
 
+Processes = dict[tuple[int, ...], AgentProcess]  # By the cards dealt, the latest asked last.
+_HANDS_AT_ONCE = 12
+
 
 def serve(entrant: Entrant, requests: BinaryIO, replies: BinaryIO) -> None:
     """Answer each line that is not blank with one line, until the requests end."""
     _warm_up(entrant)
-    processes: dict[int, AgentProcess] = {}
+    processes: Processes = {}
     while line := requests.readline(MAX_LINE_BYTES + 1):
         rest = line
         while len(rest) > MAX_LINE_BYTES and not rest.endswith(b"\n"):
@@ -41,8 +44,8 @@ def _warm_up(entrant: Entrant) -> None:
         game.play(game.legal[0])
 
 
-def _choose_afresh(entrant: Entrant, question: Question, processes: dict[int, AgentProcess]) -> int:
-    """The card for a view that stands alone. An agent with a memory has a process for each seat."""
+def _choose_afresh(entrant: Entrant, question: Question, processes: Processes) -> int:
+    """The card for a view that stands alone. An agent with a memory has a process for each hand."""
     view, seed = question[:2]
     with blaming(entrant.name):
         if entrant.batched:
@@ -50,6 +53,9 @@ def _choose_afresh(entrant: Entrant, question: Question, processes: dict[int, Ag
             return legal_choice(entrant.name, view, cards[0])
         if entrant.stateless:
             return Seat(entrant, seed & 0x7FFFFFFF).act(view)
-        if view.seat not in processes or not processes[view.seat].running:
-            processes[view.seat] = entrant.agent.start()
-        return ask_all([(processes[view.seat], Question(view, seed, 0, seed & 0x7FFFFFFF))])[0]
+        # By the cards, since a caller may number every player as seat 0.
+        process = processes.pop(view.dealt, None)
+        processes[view.dealt] = process if process and process.running else entrant.agent.start()
+        if len(processes) > _HANDS_AT_ONCE:
+            processes.pop(next(iter(processes))).close()
+        return ask_all([(processes[view.dealt], Question(view, seed, 0, seed & 0x7FFFFFFF))])[0]
