@@ -14,6 +14,7 @@ from .errors import AgentError, IllegalMoveError, InputError, RulesError
 from .game.game import Game
 from .game.history import HandRecord, Record
 from .game.records import iter_records, load_records, replay, save_records
+from .game.sequence import HISTORY_SIZES
 from .game.view import SeatView
 from .game.views import Views, encode
 from .rules.options import Rules
@@ -22,6 +23,7 @@ __version__ = "2.0.0"
 
 __all__ = [
     "FEATURE_NAMES",
+    "HISTORY_SIZES",
     "OBSERVATION_LAYOUT",
     "OBSERVATION_SIZE",
     "Agent",

@@ -15,8 +15,8 @@ Arguments:
 - `episode`: a whole "match", or one "hand".
 - `reward`: "relative", "points" or "win", paid when a hand ends.
 - `on_illegal`: "raise" an `IllegalMoveError`, or "penalize" by 1 and play a random legal card.
-- `observation`: the card "features", which networks learn best from; "text" for a language
-  model; or by default the "flat" array.
+- `observation`: the card "features", which networks learn best from; "features+history", which
+  adds the order of play; "text" for a language model; or by default the "flat" array.
 - `info_mask`: False leaves the mask out of the infos, as TorchRL needs.
 - `render_mode`: "ansi", "human" or "rgb_array".
 - `render_seat`: whose view is rendered: by default the seat to act's; a seat's number; or "all".

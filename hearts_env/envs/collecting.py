@@ -43,8 +43,8 @@ def collect(
     """Let an agent play every seat of single hands, and return a row for each of its moves.
 
     The arrays are `observation` (or, for "features", `table` and `cards`), `mask`, `action`,
-    `return`, `seat` and `hand`; `reply` for "text"; and `probabilities` if the agent assesses a
-    position, and plays by that.
+    `return`, `seat` and `hand`; `history` for "features+history"; `reply` for "text"; and
+    `probabilities` if the agent assesses a position, and plays by that.
 
     >>> data = collect("heuristic", hands=10, rules="olsen")
     >>> data["mask"].shape, data["hand"][-1].item()

@@ -4,13 +4,14 @@ import string
 from typing import Any, NoReturn
 
 import numpy as np
-from gymnasium.spaces import Box, Dict, Discrete, Text
+from gymnasium.spaces import Box, Dict, Discrete, Space, Text
 from gymnasium.vector.utils import create_shared_memory
 
 from ..encoding.columns_v1 import AT, FEATURE_NAMES
 from ..encoding.observation import OBSERVATION_HIGH, OBSERVATION_LOW, OBSERVATION_SIZE
 from ..errors import InputError
 from ..game.prompt import MAX_LENGTH
+from ..game.sequence import HISTORY_LENGTH, HISTORY_SIZES
 from ..rules.options import MAX_CARD_POINTS, MAX_SEATS
 
 _ALL_SEATS_CARDS = MAX_SEATS * 52
@@ -47,7 +48,11 @@ def observation_space(observation: str) -> Box | Dict | Text:
     # These two are points over the penalty total, which odd rules can bring down to 1.
     limits[[AT.own_no_trick_bonus, AT.own_margin]] = 3 * 52 * MAX_CARD_POINTS
     cards = Box(-_FEATURE_LIMIT, _FEATURE_LIMIT, (52, len(FEATURE_NAMES["cards"])), np.float32)
-    return Dict({"table": Box(-limits, limits, dtype=np.float32), "cards": cards})
+    parts: dict[str, Space] = {"table": Box(-limits, limits, dtype=np.float32), "cards": cards}
+    if observation == "features+history":
+        highest = np.tile(list(HISTORY_SIZES.values()), (HISTORY_LENGTH, 1)) - 1
+        parts["history"] = Box(0, highest, dtype=np.int64)
+    return Dict(parts)
 
 
 def masked_space(observation: str) -> Dict:

@@ -13,6 +13,7 @@ from ..encoding.features_v1 import CARD_WIDTH, TABLE_WIDTH, write_by_card
 from ..encoding.observation import OBSERVATION_SIZE, write_observations
 from ..errors import InputError, brief
 from ..rules.options import Rules
+from .sequence import histories_of
 from .snapshot import are_view_rows, row_of
 from .view import SeatView
 
@@ -74,6 +75,13 @@ class Views:
         write_by_card(self._rows, table, cards)
         return {"table": table, "cards": cards}
 
+    def history(self) -> Ints:
+        """int64 `[view, 85, 3]`: the kind, place and card of each event that the seat has seen.
+
+        All three count from 1, and rows of 0 pad the end.
+        """
+        return histories_of(self._rows)
+
     def texts(self, version: int = 1) -> tuple[str, ...]:
         """Each view's `to_text`."""
         return tuple(view.to_text(version) for view in self)
@@ -83,8 +91,13 @@ class Views:
         return masks_of(np.ascontiguousarray(self._rows["legal"]))
 
 
+def _features_and_history(views: Views) -> dict[str, NDArray[Any]]:
+    return {**views.features(), "history": views.history()}
+
+
 ENCODERS: dict[str, Callable[[Views], Any]] = {
     "features": Views.features,
+    "features+history": _features_and_history,
     "flat": Views.observations,
     "text": Views.texts,
 }

@@ -91,7 +91,7 @@ def test_stable_baselines_checker(variant, players):
     "ignore:Observation is not a NumPy array",
     "ignore:Observation space for each agent probably",
 )
-@pytest.mark.parametrize("observation", ["features", "text"])
+@pytest.mark.parametrize("observation", ["features", "features+history", "text"])
 @pytest.mark.parametrize("variant", ["hearts", "olsen"])
 def test_the_other_observations_pass_the_checkers(variant, observation):
     env, parallel_env = makers(variant, 4, observation=observation, info_mask=False, rounds=2)

@@ -6,6 +6,18 @@ from torch import nn
 from hearts_env import OBSERVATION_LAYOUT
 
 
+class Historian(nn.Module):
+    """Keeps what it was last given."""
+
+    def __init__(self):
+        super().__init__()
+        self.logits = nn.Parameter(torch.zeros(52))
+
+    def forward(self, observation, mask):
+        self.given = observation
+        return self.logits.expand(len(mask), 52), torch.zeros(len(mask))
+
+
 class Spy(nn.Module):
     """`pulled` learns only through `extra_loss`, and `level` only through `critic_value`."""
 

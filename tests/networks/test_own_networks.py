@@ -10,9 +10,12 @@ import pytest
 from hearts_env import Batch, InputError, Rules
 from hearts_env.game.start import Dealer
 from hearts_env.game.tables import Tables
-from hearts_env.game.views import masks_of
+from hearts_env.game.views import masks_of, rows_of
 from training import evaluate, load_agent, train
+from training.config.network import NetworkConfig
+from training.networks.factory import build_network
 
+from ..envs.helpers import plain
 from ..selfplay.test_mathematics import played
 
 EXAMPLES, SPIES = Path(__file__).parents[2] / "examples", Path(__file__).with_name("spies.py")
@@ -58,9 +61,24 @@ def test_the_hands_of_a_decision_are_counted_from_the_seat_to_act():
             assert not any(held[place].reshape(4, 13)[s].any() for s in range(4) if voids >> s & 1)
 
 
+def test_a_network_gets_the_history_that_the_environments_give_as_integers():
+    batch = Batch([Rules(), Rules(players=6)], 4, seed=0)
+    for _ in range(25):
+        batch.step(batch.act("heuristic"))
+    shape = NetworkConfig(**{"class": f"{SPIES}:Historian", "inputs": "features+history"})
+    network, views = build_network(shape, sees_scores=True), batch.views()
+    network.predict(rows_of(views), rows_of(views)["legal"].copy())
+    given = {name: tensor.numpy() for name, tensor in network.module.given.items()}
+    assert plain(given) == plain(views.features() | {"history": views.history()})
+
+
 @pytest.mark.parametrize(
     ("example", "inputs"),
-    [("custom_network.py:PerCard", {"inputs": "features"}), ("hidden_card_loss.py:Guesser", {})],
+    [
+        ("custom_network.py:PerCard", {"inputs": "features"}),
+        ("attention.py:Attentive", {"inputs": "features+history"}),
+        ("hidden_card_loss.py:Guesser", {}),
+    ],
 )
 def test_the_examples_learn_and_play_blind(tmp_path, example, inputs):
     run = trained(tmp_path / "run", 1500, **{"class": f"{EXAMPLES / example}"}, **inputs)

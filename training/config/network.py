@@ -26,7 +26,7 @@ class NetworkConfig(Section):
     alike: Annotated[Literal["any", "lowest", "separate"], Name] = "any"
     class_: Annotated[Reference | None, Field(alias="class")] = None
     args: dict[str, Any] = Field(default={})
-    inputs: Annotated[Literal["flat", "features"], Name] = "flat"
+    inputs: Annotated[Literal["flat", "features", "features+history"], Name] = "flat"
 
     @field_validator("kind")
     @classmethod

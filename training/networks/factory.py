@@ -11,6 +11,7 @@ from hearts_env.core.layout import Rows
 from hearts_env.encoding.features_v1 import CARD_WIDTH, SCORES_AT, TABLE_WIDTH, write_by_card
 from hearts_env.encoding.observation import OBSERVATION_SIZE, write_observations
 from hearts_env.errors import InputError
+from hearts_env.game.sequence import histories_of
 from hearts_env.game.views import masks_of
 
 from ..config.network import NetworkConfig
@@ -42,7 +43,10 @@ class OwnNetwork(Network):
         write_by_card(views, table, cards)
         if not self.sees_scores:  # Its weights on these were never trained.
             table[:, SCORES_AT:] = 0
-        return {"table": self.array(table), "cards": self.array(cards)}
+        features = {"table": self.array(table), "cards": self.array(cards)}
+        if self._inputs == "features+history":
+            features["history"] = self.indices(histories_of(views))
+        return features
 
     def forward(self, positions: Positions) -> tuple[Tensor, Tensor, object]:
         size, observation = len(positions.views), self._observe(positions.views)
