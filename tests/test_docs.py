@@ -16,7 +16,7 @@ from training.apps.play import server, terminal
 from training.config import bundled_names, load_config
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 
 _BRIEF_TRAINING = ["workers=1", "monitor.deals=0"]
