@@ -14,8 +14,8 @@ from .schema import CONFIG_VERSION, Config
 from .upgrading import upgraded_config
 from .yaml_text import (
     MAX_DEPTH,
-    Document,
     KeyPath,
+    ParsedYaml,
     as_yaml,
     dotted,
     normal_key,
@@ -112,7 +112,7 @@ def _read_file(path: Path, extenders: tuple[Path, ...]) -> Draft:
     return _extended(parse_yaml(text, str(path)), path.parent, (*extenders, path.resolve()))
 
 
-def _extended(document: Document, folder: Path, files: tuple[Path, ...]) -> Draft:
+def _extended(document: ParsedYaml, folder: Path, files: tuple[Path, ...]) -> Draft:
     """The document laid over the config that it `extends`, if it names one."""
     values, places = {} if document.value is None else document.value, document.places
     if not isinstance(values, dict):

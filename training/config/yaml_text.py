@@ -34,21 +34,21 @@ _LAYOUT = re.compile(r"""(?m)((?<!\w)(?:".*?"|'.*?')|^ *\t(?!\s*(#|$)))|[\t\xa0\
 
 
 @dataclass
-class Document:
+class ParsedYaml:
     value: Any
     places: dict[KeyPath, str]  # Where each key was written, as in "a.yaml, line 3".
 
 
-def parse_value(text: str, source: str, path: KeyPath) -> Document:
+def parse_value(text: str, source: str, path: KeyPath) -> ParsedYaml:
     """The value of an override. The shell has unquoted it, so a name is taken as it stands."""
     text = text.strip()
     is_name = _TEXT_KEY.fullmatch(dotted(path)) or ("args" in path[:-1] and " #" in text)
     if is_name and not text.startswith(("'", '"', "[", "{")):
-        return Document(_scalar(text, False, path, source), {path: source})
+        return ParsedYaml(_scalar(text, False, path, source), {path: source})
     return parse_yaml(text, source, numbered=False, at=path)
 
 
-def parse_yaml(text: str, source: str, numbered: bool = True, at: KeyPath = ()) -> Document:
+def parse_yaml(text: str, source: str, numbered: bool = True, at: KeyPath = ()) -> ParsedYaml:
     """`at` is the key whose value the text is. Only nodes are built, so no tag runs any code."""
     places, values = dict[KeyPath, str](), count(1)
 
@@ -92,7 +92,7 @@ def parse_yaml(text: str, source: str, numbered: bool = True, at: KeyPath = ()) 
         problem += "; indent with spaces, not tabs" * ("'\\t'" in problem)
         mark = getattr(error, "problem_mark", None)
         raise InputError(f"{place(mark)}: not valid YAML: {problem}") from None
-    return Document(root and read(root, at), {at: source} | places)
+    return ParsedYaml(root and read(root, at), {at: source} | places)
 
 
 def _unquoted(text: str) -> Any:

@@ -7,7 +7,7 @@ from itertools import permutations
 from ..evaluation.printing import plain_console, plain_table, span, verdict_text
 from ..evaluation.result import BETTER, UNDECIDED, WORSE
 from .contests import Comparison, Contest
-from .exploitability import Exploitability
+from .exploitability import ExactCurves
 from .strength import Strength
 
 TABLE_HEADERS = ("Setting", "Seeds", "Hands", "Margin", "Interval")
@@ -41,7 +41,7 @@ def headline(contest: Contest) -> str:
     return f"{scored} Head to head, it clearly beats {others}{lost}{careful}."
 
 
-def exact_headline(settings: Sequence[Exploitability]) -> str:
+def exact_headline(settings: Sequence[ExactCurves]) -> str:
     best = min(settings, key=lambda each: each.final.mean)
     label, _, _, mean, interval = exact_row(best)
     figures = f"{mean} points a hand ({'interval: ' * (len(best.by_seed) > 1)}{interval})"
@@ -58,13 +58,13 @@ def exact_headline(settings: Sequence[Exploitability]) -> str:
     return f"In exploitability, {lowest} That is clearly below {others}."
 
 
-def exact_row(exact: Exploitability) -> tuple[str, ...]:
+def exact_row(exact: ExactCurves) -> tuple[str, ...]:
     final, seeds = exact.final, len(exact.by_seed)
     interval = span(final.low, final.high, ".4f") if seeds > 1 else "one seed"
     return exact.group.label, str(seeds), f"{exact.hands:,.0f}", f"{final.mean:.4f}", interval
 
 
-def exact_notes(settings: Sequence[Exploitability]) -> list[str]:
+def exact_notes(settings: Sequence[ExactCurves]) -> list[str]:
     hands = [curve[0, -1] for each in settings for curve in each.curves.values()]
     if max(hands) <= _UNEQUAL_HANDS * min(hands):
         return []
@@ -126,7 +126,7 @@ def _notes_on(strength: Strength) -> Iterator[str]:
         yield f"The runs of {label} had unequal training: {min(hands):,} to {max(hands):,} hands."
 
 
-def print_exact(settings: Sequence[Exploitability]) -> None:
+def print_exact(settings: Sequence[ExactCurves]) -> None:
     verdict = f"{settings[0].group.rules}: {exact_headline(settings)}"
     _print(verdict, EXACT_HEADERS, map(exact_row, settings), [], exact_notes(settings))
 

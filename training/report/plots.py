@@ -13,7 +13,7 @@ from ..evaluation import Ranking
 from ..evaluation.intervals import Estimate, Values
 from .contests import Contest, Ladder
 from .drawing import Plot, fitted, line_style, marker_style
-from .exploitability import KEY, Exploitability
+from .exploitability import KEY, ExactCurves
 from .groups import Group
 from .series import MAX_POINTS, across_seeds, thinned
 
@@ -33,7 +33,7 @@ _GREY = "#777777"
 _RANGE_BAND = "A line is the mean of a setting's runs, and its band spans the least to the most."
 
 
-def exploitability(settings: Sequence[Exploitability]) -> Plot:
+def exploitability(settings: Sequence[ExactCurves]) -> Plot:
     def panel(axes: Axes) -> None:
         for each in settings:
             # Runs that share no stretch of hands have no mean.

@@ -8,7 +8,7 @@ from typing import Any
 from ..evaluation.intervals import estimate
 from ..evaluation.spreadsheet import csv_line
 from .contests import Contest
-from .exploitability import KEY, Exploitability, exploitabilities
+from .exploitability import KEY, ExactCurves, exploitabilities
 from .findings import cautions
 from .groups import Group, differing_keys
 from .labels import as_text
@@ -45,13 +45,13 @@ def _sheet(columns: Sequence[str], rows: Iterable[_Row]) -> str:
     return csv_line(columns) + "".join(csv_line(map(row.get, columns)) for row in rows)
 
 
-def _final_row(exact: Exploitability) -> _Row:
+def _final_row(exact: ExactCurves) -> _Row:
     counts = {"runs": len(exact.curves), "seeds": len(exact.by_seed), "hands": round(exact.hands)}
     figures = zip((KEY, "low", "high"), astuple(exact.final), strict=True)
     return _about(exact.group) | counts | dict(figures)
 
 
-def _point_rows(settings: Sequence[Exploitability]) -> Iterator[_Row]:
+def _point_rows(settings: Sequence[ExactCurves]) -> Iterator[_Row]:
     for exact in settings:
         band = {x: dict(zip(_RANGE, y, strict=True)) for x, *y in exact.band.T.tolist()}
         for run, curve in exact.curves.items():

@@ -14,7 +14,7 @@ from ..evaluation.terms import MAX_DEALS, Terms
 from . import findings, plots
 from .contests import MAX_RUNGS, Contest, play_contests
 from .drawing import draw
-from .exploitability import Exploitability, exploitabilities
+from .exploitability import ExactCurves, exploitabilities
 from .folder import INDEX, earlier_files, replace_report
 from .groups import Group, Run, differing_keys, load_groups
 from .labels import as_text
@@ -82,7 +82,7 @@ def _numbered(stem: str, number: int) -> str:
 
 
 def _add_verdicts(
-    page: Page, exact: Sequence[Sequence[Exploitability]], contests: Sequence[Contest], games: int
+    page: Page, exact: Sequence[Sequence[ExactCurves]], contests: Sequence[Contest], games: int
 ) -> None:
     verdicts = [(settings[0].group.rules, findings.exact_headline(settings)) for settings in exact]
     verdicts += [(contest.schedule.rules, findings.headline(contest)) for contest in contests]
@@ -100,7 +100,7 @@ def _add_verdicts(
     )
 
 
-def _add_exploitability(page: Page, exact: Sequence[Sequence[Exploitability]]) -> None:
+def _add_exploitability(page: Page, exact: Sequence[Sequence[ExactCurves]]) -> None:
     for number, settings in enumerate(exact, 1):
         page.heading(f"Exploitability in {settings[0].group.rules}")
         picture = draw(plots.exploitability(settings))
