@@ -61,7 +61,12 @@ def needed_by(package):
 def test_the_wheel_holds_the_configs_the_weights_and_the_pages(full):
     site = full.locate_file("")
     weights = [f"policy/weights/pretrained-v{version}.safetensors" for version in (0, 1)]
-    for path in (*weights, "play/static/play.js", "py.typed"):
+    for path in (
+        *weights,
+        "apps/play/static/play.js",
+        "configs/pretrained/pretrained.yaml",
+        "py.typed",
+    ):
         assert (site / "training" / path).is_file()
     shown = subprocess.check_output([sys.executable, "-c", SHOW_CONFIGS], cwd=site, text=True)
     assert shown.startswith(str(site)) and shown.strip().endswith(" ".join(bundled_names()))

@@ -154,6 +154,7 @@ def test_spot_and_partnership_moons():
 
 # For each option: another value, and what else must be set for it to matter.
 CHANGES = {
+    "deck": ("2C 3C 4C 5C 2D 3D 4D 5D 2H 3H 4H 5H 2S 3S 4S QS", {}),
     "extras": ("aside", {"players": 5}),
     "pass_count": (2, {}),
     "pass_cycle": ([2], {}),
@@ -184,7 +185,8 @@ def test_no_option_is_accepted_and_ignored(option):
 
     def course(rules, attempt):
         rng, shape = rng_for(attempt), ("strong", "penalties")[attempt % 2]
-        deal = None if option == "extras" else make_deal(reference.options(**base), rng, shape)
+        own_deal = option in ("deck", "extras")
+        deal = None if own_deal else make_deal(reference.options(**base), rng, shape)
         game, legal_sets = Game(rules, attempt, deal=deal and as_text(deal)), []
         while not game.over:
             legal_sets.append(game.legal)

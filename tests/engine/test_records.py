@@ -172,7 +172,7 @@ def swap_two_plays(plays):
     ("place", "value", "message"),
     [
         (["version"], 2, "newer version 2"),
-        (["version"], ..., "version must be a whole number"),
+        (["version"], ..., "version of this game record must be a whole number"),
         (["format"], "hearts-env-record-2", "not a game record"),
         (["rules"], ..., "needs the key 'rules'"),
         (["rules", "moon"], "half", "moon cannot be 'half'"),

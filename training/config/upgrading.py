@@ -9,7 +9,7 @@ from typing import Any
 
 _V1_CONFIG = {"algorithm": "ppo", "plays_with": "torch"}
 _V1_PPO = {"hands_per_worker": 256, "decision_share": 1.0, "trains": "all"}
-_V1_NETWORK = {"kind": "card-scorer", "guess_width": 64, "inputs": "flat", "alike": "lowest"}
+_V1_NETWORK = {"kind": "card-scorer", "guess_width": 64, "inputs": "flat"}
 
 
 def upgraded_config(values: dict[str, Any]) -> dict[str, Any]:
@@ -17,9 +17,10 @@ def upgraded_config(values: dict[str, Any]) -> dict[str, Any]:
     if values["version"] != 1:
         return values
     values = _V1_CONFIG | values | {"version": 2}
-    for key, defaults in (("ppo", _V1_PPO), ("network", _V1_NETWORK)):
-        if isinstance(values.get(key), dict):
-            values[key] = defaults | values[key]
+    if isinstance(values.get("ppo"), dict):
+        values["ppo"] = _V1_PPO | values["ppo"]
+    if isinstance(values["network"], dict):
+        values["network"] = _upgraded_network(values["network"])
     sections = [values, values["monitor"]]
     if isinstance(values["opponents"], dict) and isinstance(
         values["opponents"].get("agents"), list
@@ -34,8 +35,13 @@ def upgraded_config(values: dict[str, Any]) -> dict[str, Any]:
 def upgraded_checkpoint(metadata: dict[str, Any]) -> dict[str, Any]:
     if metadata["version"] != 1:
         return metadata
-    network = _V1_NETWORK | metadata["network"]
+    network = _upgraded_network(metadata["network"])
     return metadata | {"version": 2, "algorithm": "ppo", "network": network}
+
+
+def _upgraded_network(network: dict[str, Any]) -> dict[str, Any]:
+    network = _V1_NETWORK | network
+    return {"alike": "lowest" if network["kind"] == "card-scorer" else "any"} | network
 
 
 def _as_first_meant(name: Any) -> Any:

@@ -49,6 +49,7 @@ class Job:
     def rehearsed(self) -> Learner:
         """One to throw away. It has compiled the kernels, and met any fault in the user's code."""
         learner = self.learner(Cluster())
+        learner.rehearsing = True
         learner.update(_REHEARSAL_HANDS, 0.0)
         learner.restore(learner.checkpoint())
         return learner

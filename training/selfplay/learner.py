@@ -68,6 +68,7 @@ class Learner:
         self._games = SelfPlay(config, self.model.working, league)
         with seeded(config.seed):
             self.algorithm: Algorithm = kind(self)
+        self.rehearsing = False  # Then it takes no steps, the first of which are slow.
         self._latest: Any = None  # The decisions of the latest hands that had any.
 
     def update(self, hands: int, done: float) -> dict[str, float]:
@@ -108,7 +109,7 @@ class Learner:
         gradient = model.gradient(self._losses(loss, batch, model))
         with self.progress.timing("sync"):
             gradient = self.cluster.add_up(gradient) / self.cluster.size
-        if not model.descend(gradient, self._rate * pace):
+        if not (self.rehearsing or model.descend(gradient, self._rate * pace)):
             raise TrainingError(f"the loss turned NaN in update {self.progress.updates + 1}")
 
     def _losses(self, loss: Loss, batch: Decisions, model: Model) -> Iterator[Tensor]:
