@@ -50,10 +50,8 @@ class SelfPlay:
         if self._network.hook("critic_value"):
             decisions = decisions.add(values=critic_values(self._network, decisions))
         # A hand's reward is paid after each seat's last decision.
-        lasts = np.full((len(tables), MAX_SEATS), -1)
-        np.maximum.at(lasts, (decisions.tables, decisions.seats), np.arange(len(decisions)))
-        rewards = np.zeros(len(decisions), np.float32)
-        rewards[lasts[lasts >= 0]] = final_rewards(tables, self._config.match_points)[lasts >= 0]
+        finals = final_rewards(tables, self._config.match_points)[decisions.tables, decisions.seats]
+        rewards = np.where(decisions.following() < 0, finals, np.float32(0))
         if self._shaping:
             rewards += extra_rewards(self._shaping, tables, decisions, self._network.alike)
         return decisions.add(rewards=rewards)
