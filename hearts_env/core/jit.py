@@ -164,6 +164,16 @@ def copy_row(typing_context: Any, target: Any, source: Any) -> Any:
     return (numba.void(target, source), generate) if target == source else None
 
 
+@intrinsic
+def add_in_any_order(typing_context: Any, total: Any, term: Any) -> Any:
+    """For a sum of float32 terms, which can use vector instructions only if it may regroup them."""
+
+    def generate(context: Any, builder: Any, signature: Any, terms: Any) -> Any:
+        return builder.fadd(*terms, flags=["reassoc"])
+
+    return numba.float32(numba.float32, numba.float32), generate
+
+
 def _writable_folder(key: str) -> Path | None:
     """Where to cache, or None to compile in every process."""
     chosen = os.environ.get("HEARTS_CACHE_DIR") or os.environ.get("NUMBA_CACHE_DIR")

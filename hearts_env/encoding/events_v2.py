@@ -13,7 +13,7 @@ from ..core.layout import MOON_OFF, PASSING, Floats, Ints, Row, Rows
 from ..rules.options import MAX_SEATS
 from . import kernel
 from .features_v1 import write_view
-from .holders import count_room, fit_holders, guess_holders
+from .holders import blank_holders, count_room, fit_holders, guess_holders
 
 ENCODING_VERSION = 2
 MAX_EVENTS = 224  # Of one view: three for each play, three for each place, and two passes.
@@ -151,7 +151,7 @@ def write_guessed_features(
     views: Rows, choices: Ints, with_scores: bool, weights: Floats, tables: Floats, cards: Floats
 ) -> None:
     """As `write_features`, with `weights[row, card]` as the guess for the rows of the events."""
-    chances, scratch = np.zeros((MAX_SEATS, 53), np.float32), np.zeros((2, MAX_SEATS), np.int64)
+    chances, scratch = blank_holders()
     row = written = 0
     for i in range(len(views)):
         _fit_guess(views[i], weights, row, chances, scratch, _QUICK_ROUNDS)
@@ -162,7 +162,7 @@ def write_guessed_features(
 @kernel
 def guess_errors(views: Rows, weights: Floats, hands: Ints) -> tuple[Floats, float]:
     """For training: each guessed chance minus the truth, and the mean cost of a card in nats."""
-    chances, scratch = np.zeros((MAX_SEATS, 53), np.float32), np.zeros((2, MAX_SEATS), np.int64)
+    chances, scratch = blank_holders()
     errors, row, cost, hidden = np.zeros_like(weights), 0, 0.0, 1e-9
     for i in range(len(views)):
         view = views[i]

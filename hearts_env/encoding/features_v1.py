@@ -21,10 +21,9 @@ from ..core.bits import (
 from ..core.knowledge import ANYBODY, cards_out, moon_side
 from ..core.layout import MOON_OFF, MOON_SUBTRACT, NEEDS_DEALT, PASSING, Floats, Ints, Row, Rows
 from ..core.scoring import relative_reward, taken_by_side
-from ..rules.options import MAX_SEATS
 from . import kernel
 from .columns_v1 import AT, CARD, FEATURE_NAMES, SUIT, SUIT_WIDTH
-from .holders import guess_holders
+from .holders import blank_holders, guess_holders
 
 ENCODING_VERSION = 1
 
@@ -40,7 +39,7 @@ def write_features(
     views: Rows, choices: Ints, with_scores: bool, tables: Floats, cards: Floats
 ) -> None:
     """Fill zeroed rows: one of `tables` for each view, and one of `cards` for each choice."""
-    chances, scratch = np.zeros((MAX_SEATS, 53), np.float32), np.zeros((2, MAX_SEATS), np.int64)
+    chances, scratch = blank_holders()
     written = 0
     for i in range(len(views)):
         guess_holders(views[i], chances, scratch)
@@ -50,7 +49,7 @@ def write_features(
 @kernel
 def write_by_card(views: Rows, tables: Floats, cards: Floats) -> None:
     """Fill zeroed arrays: `tables[view]`, and `cards[view, card]` for each legal card."""
-    chances, scratch = np.zeros((MAX_SEATS, 53), np.float32), np.zeros((2, MAX_SEATS), np.int64)
+    chances, scratch = blank_holders()
     for i in range(len(views)):
         view, legal = views[i], views[i].legal
         guess_holders(view, chances, scratch)

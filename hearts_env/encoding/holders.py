@@ -2,13 +2,22 @@
 
 import numpy as np
 
-from ..core.bits import above, below, count, lowest, seat_after, suit_cards
+from ..core.bits import above, below, count, seat_after, suit_cards
+from ..core.jit import add_in_any_order
 from ..core.knowledge import cards_out
 from ..core.layout import PASSING, Floats, Ints, Row
+from ..rules.options import MAX_SEATS
 from . import kernel
 
 _DOUBTED = np.float32(0.35)  # The weight of a card that a seat's play speaks against.
 _FITTING_ROUNDS = 2
+_TOTALS, _ROW = MAX_SEATS, 64  # A row to add in, and a length that suits vector instructions.
+
+
+@kernel
+def blank_holders() -> tuple[Floats, Ints]:
+    """The `chances` and the `scratch` of `guess_holders`."""
+    return np.zeros((_TOTALS + 1, _ROW), np.float32), np.zeros((2, MAX_SEATS), np.int64)
 
 
 @kernel
@@ -20,19 +29,23 @@ def guess_holders(view: Row, chances: Floats, scratch: Ints) -> None:
     doubted, room = scratch[0], scratch[1]
     _read_plays(view, doubted)
     for place in range(view.rules.players):
-        for card in range(52):
-            chances[place, card] = _DOUBTED if doubted[place] >> card & 1 else np.float32(1)
+        cards = doubted[place]
+        for card in range(_ROW):
+            chances[place, card] = _DOUBTED if cards >> card & 1 else np.float32(1)
     count_room(view, room)
     fit_holders(view, chances, room, 1 if view.board.phase == PASSING else _FITTING_ROUNDS)
 
 
 @kernel
 def fit_holders(view: Row, chances: Floats, room: Ints, rounds: int) -> None:
-    """Turn the weights of the cards that are out into chances that fit the voids and the pass."""
+    """Turn weights into chances that fit the voids and the pass, and are 0 for cards not out.
+
+    Whole rows take less time than their live cards would, since they need no branches.
+    """
     rules, board, out = view.rules, view.board, cards_out(view)
-    players = rules.players
+    players, first = rules.players, 0 if room[0] else 1
     sent = view.passed & out
-    for place in range(players):
+    for place in range(first, players):
         possible = out & ~sent
         if place:
             voids = board.voids[seat_after(rules, view.seat, place)]
@@ -40,30 +53,26 @@ def fit_holders(view: Row, chances: Floats, room: Ints, rounds: int) -> None:
                 possible &= ~(suit_cards(suit) * (voids >> suit & 1))
         if place == board.pass_offset:
             possible |= sent
-        cards = out & ~possible
-        while cards:
-            chances[place, lowest(cards)] = 0
-            cards &= cards - 1
+        for card in range(_ROW):
+            chances[place, card] *= np.float32(np.int32(possible >> card & 1))
 
     # Scale rows to the cards that each place holds, and columns to 1, in turn.
-    first = 0 if room[0] else 1
     for _ in range(rounds):
+        for card in range(_ROW):
+            chances[_TOTALS, card] = 1e-9
         for place in range(first, players):
-            total, cards = np.float32(1e-6), out
-            while cards:
-                total += chances[place, lowest(cards)]
-                cards &= cards - 1
-            chances[place, 52] = np.float32(room[place]) / total
-        cards = out
-        while cards:
-            card = lowest(cards)
-            cards &= cards - 1
-            total = np.float32(1e-9)
-            for place in range(first, players):
-                total += chances[place, card] * chances[place, 52]
-            share = np.float32(1) / total
-            for place in range(first, players):
-                chances[place, card] *= chances[place, 52] * share
+            total = np.float32(1e-6)
+            for card in range(chances.shape[1]):  # A constant length would be unrolled instead.
+                total = add_in_any_order(total, chances[place, card])  # type: ignore[call-arg]
+            scale = np.float32(room[place]) / total
+            for card in range(_ROW):
+                chances[place, card] *= scale
+                chances[_TOTALS, card] += chances[place, card]
+        for card in range(_ROW):
+            chances[_TOTALS, card] = np.float32(1) / chances[_TOTALS, card]
+        for place in range(first, players):
+            for card in range(_ROW):
+                chances[place, card] *= chances[_TOTALS, card]
 
 
 @kernel

@@ -25,7 +25,7 @@ def forward(net, views, choices, owners):
     tables, cards = card_scorer.blank_features(net, views, owners)
     card_scorer.write_features(views, choices, net.sees_scores, tables, cards)
     table = net.linear("stem", net.array(tables))
-    return net.linear("card", net.array(cards))[:, 0], net.linear("value", table)[:, 0], table
+    return net.linear("card", net.array(cards))[:, 0], net.linear("value", table), table
 """
 
 

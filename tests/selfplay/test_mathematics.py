@@ -13,13 +13,13 @@ from hearts_env.game.views import rows_of
 from training.config import load_config
 from training.config.network import NetworkConfig
 from training.config.schema import Opponents
-from training.kernels.credit import lambda_returns
 from training.kernels.decisions import cards_to_play, draw_cards
 from training.kernels.matches import win_chance_changes
 from training.networks.factory import build_network
 from training.networks.in_torch import Positions
 from training.policy.values import POINTS_SCALE, hand_values
 from training.runs.cluster import Cluster
+from training.selfplay.decisions import Decisions
 from training.selfplay.hardware import choose_precision
 from training.selfplay.league import League
 from training.selfplay.learner import Learner
@@ -59,9 +59,13 @@ def played(tables, shape=SHAPES[0], **pool):
 def returns_of(extra, lam):
     """Table 0 has the decisions of seats 0, 1, 0, 1; one of table 1's seat 0 falls between."""
     tables, seats = np.array([0, 0, 1, 0, 0]), np.array([0, 1, 0, 0, 1])
-    values, rewards = np.float32([0.1, 0.2, 0.3, 0.4, 0.6]), np.zeros((2, 6), np.float32)
-    rewards[0, :2], rewards[1, 0] = (1, -1), 5
-    return lambda_returns(tables, seats, values, np.float32(extra), rewards, lam).tolist()
+    values, rewards = np.float32([0.1, 0.2, 0.3, 0.4, 0.6]), np.add([0, 0, 5, 1, -1], extra)
+    decisions = Decisions(views=tables, tables=tables, seats=seats, rewards=rewards)
+    returns = decisions.lambda_returns(values, lam)
+    pairs = decisions.add(pairs=np.c_[rewards, -2 * rewards])
+    both = pairs.lambda_returns(np.c_[values, -2 * values], lam, "pairs")
+    assert both == pytest.approx(np.c_[returns, -2 * returns])
+    return returns.tolist()
 
 
 @pytest.mark.parametrize(

@@ -28,6 +28,7 @@ class Settings(Section):
     minibatches: int = Field(default=7, ge=1, le=10_000)
     epochs: int = Field(default=1, ge=1, le=100)
     trains: Annotated[Literal["all", "policy", "guess"], Name] = "all"
+    guess_share: float = Field(default=1.0, ge=0.01, le=1)
     optimizer: Annotated[Literal["soap", "adam"], Name] = "soap"
     learning_rate: float = Field(default=8e-3, gt=0, le=1)
     weight_decay: Share = 0.0

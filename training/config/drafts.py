@@ -41,6 +41,7 @@ _RIVALS: dict[KeyPath, str] = {
 _PACKAGE = Path(__file__).parents[1]
 # A wheel holds the configs inside the package; a checkout keeps them beside it.
 _FOLDER = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.parent / "configs"
+EVERY_GAME = _FOLDER / "every-game.yaml"
 
 
 # A config that lists all of these was written by a run, and holds its every setting.

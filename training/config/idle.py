@@ -6,7 +6,7 @@ from typing import NamedTuple
 from .algorithm import Settings
 from .schema import Config
 
-_SIZES = "network.width network.depth network.card_width network.guess_width"
+_SIZES = "network.width network.depth network.card_width network.gated network.guess_width"
 
 
 class Idleness(NamedTuple):
@@ -18,7 +18,8 @@ class Idleness(NamedTuple):
 def idleness(config: Config) -> Iterator[Idleness]:
     network, own = config.network, config.section
     if config.objective == "hand":
-        yield Idleness("match_share match_points", "objective", "without objective=match")
+        keys = "match_share match_points match_after"
+        yield Idleness(keys, "objective", "without objective=match")
     if not config.opponents.snapshots:
         keys = "opponents.snapshot_every opponents.keep_snapshots"
         yield Idleness(keys, "opponents.snapshots", "while opponents.snapshots is 0")
@@ -35,11 +36,14 @@ def idleness(config: Config) -> Iterator[Idleness]:
     if config.settings["trains"] == "guess":
         keys = " ".join(f"{own}.{key}" for key in config.settings.keys() - Settings.model_fields)
         yield Idleness(keys, f"{own}.trains", "while only the guess is trained")
+    if config.settings["trains"] != "all":
+        yield Idleness(f"{own}.guess_share", f"{own}.trains", f"unless {own}.trains is all")
     if network.torch_class:
         keys = _SIZES + " network.kind" * bool(network.class_)
         reason = f"on {network.torch_class}, which gets only network.args"
         yield Idleness(keys, "network.class network.kind", reason)
     elif config.init is None:  # Otherwise the network is that of `init`, and checked against it.
         yield Idleness("network.args network.inputs", "network.class", "unless you give class too")
-        if not hasattr(network.definition, "guess_loss"):
-            yield Idleness("network.guess_width", "network.kind", "without kind: play-reader")
+        if not hasattr(network.definition, "guess_loss") and "kind" not in config.from_budget:
+            keys = f"network.guess_width {own}.guess_share"
+            yield Idleness(keys, "network.kind", "without kind: play-reader")

@@ -13,9 +13,19 @@ from hearts_env.files.atomic import replacing_text
 
 from .algorithm import Settings, algorithm_class, section_of
 from .built_in import ALGORITHMS
-from .drafts import OVERRIDES, STORED, ConfigSource, Draft, apply_override, read_config, value_at
+from .drafts import (
+    EVERY_GAME,
+    OVERRIDES,
+    STORED,
+    ConfigSource,
+    Draft,
+    apply_override,
+    read_config,
+    value_at,
+)
 from .idle import idleness
 from .mistakes import describe
+from .network import NetworkConfig
 from .schema import CONFIG_VERSION, Config
 from .yaml_text import (
     KeyPath,
@@ -51,12 +61,14 @@ def checked_config(draft: Draft, overrides: Overrides) -> Config:
     for override in override_texts(overrides):
         apply_override(draft, override)
     draft.values["version"] = CONFIG_VERSION
+    if str(draft.get(("games",))).strip().lower() == "all":
+        draft.values["games"] = read_config(EVERY_GAME).values["games"]
     own = section_of(str(draft.values.get("algorithm", "ppo")))
     if own in Config.model_fields:
         raise InputError(draft.refusal(("algorithm",), f"{own} is a config key: rename the class"))
     new_init = bool(draft.values.get("init")) and not had_init
     if new_init:
-        _give_way(draft, "network", ("width", "depth", "card_width"))
+        _give_way(draft, "network", ("width", "depth", "card_width", "gated"))
     # What an earlier layer has for another algorithm is no mistake, unlike a misspelt key.
     others = {key for key in draft.values if key != own and key in ALGORITHMS}
     others |= {former} - {own, *Config.model_fields}
@@ -65,6 +77,7 @@ def checked_config(draft: Draft, overrides: Overrides) -> Config:
     shared = {key: value for key, value in draft.values.items() if key not in {own, *others}}
     config = _validated(Config, shared, draft)
     config = config.model_copy(update={"settings": _settings(config, draft, new_init)})
+    config = config.model_copy(update={"from_budget": _left_to_budget(config, draft)})
     _refuse_other_sections(config, draft, others)
     _refuse_idle_keys(config, draft)
     return config
@@ -90,6 +103,17 @@ def _settings(config: Config, draft: Draft, new_init: bool) -> dict[str, Any]:
     settings = _validated(kind, given, draft, at).model_dump(mode="json")
     _validated(Settings, _only(settings, Settings.model_fields), draft, at)  # Their limits hold.
     return settings
+
+
+def _left_to_budget(config: Config, draft: Draft) -> list[str]:
+    """A key that the user gives stands, and so does what an `init` or a class decides."""
+    taken = {key for key in config.from_budget if draft.layer((config.section_with(key), key)) >= 0}
+    if config.init or config.network.torch_class:
+        taken |= NetworkConfig.model_fields.keys()
+    if config.init:
+        taken |= {"learning_rate", "entropy", "final_entropy"}
+    known = NetworkConfig.model_fields.keys() | config.settings.keys()
+    return [key for key in dict.fromkeys(config.from_budget) if key in known - taken]
 
 
 def _only(values: Any, keys: Iterable[str]) -> Any:

@@ -22,6 +22,7 @@ class NetworkConfig(Section):
     width: Width = 96
     depth: Depth = 1
     card_width: CardWidth = 32
+    gated: bool = False
     guess_width: Annotated[Whole, Field(ge=1, le=512)] = 64
     alike: Annotated[Literal["any", "lowest", "separate"], Name] = "any"
     class_: Annotated[Reference | None, Field(alias="class")] = None

@@ -26,6 +26,19 @@ CONFIG_VERSION = 2
 MAX_WORKERS = 1024
 _AUTO_HANDS, _AUTO_KEPT = 256, 10
 _SWITCHES = {"yes": True, "on": True, "no": False, "off": False}
+# The keys, of the network and of the algorithm, that a new run can choose to suit its budget.
+Sized = Literal[
+    "kind",
+    "width",
+    "depth",
+    "card_width",
+    "guess_width",
+    "hands_per_update",
+    "minibatches",
+    "learning_rate",
+    "entropy",
+    "final_entropy",
+]
 
 
 class GameConfig(Section):
@@ -142,10 +155,12 @@ class Config(Section):
     objective: Annotated[Literal["hand", "match"], Name] = "hand"
     match_share: Share = 0.9
     match_points: Share = 0.0
+    match_after: Annotated[float, Field(ge=0, lt=1)] = 0.0
     init: str | None = None
     grow: Growth = Growth()
     shaping: Reference | None = None
     budget: Budget = Budget(seconds=120)
+    from_budget: list[Annotated[Sized, Name]] = Field(default=[], max_length=100)
     network: NetworkConfig = NetworkConfig()
     algorithm: Annotated[str, AfterValidator(checked_name)] = "ppo"
     # Its section, under another name. Only the algorithm's own file can check it, as loading does.
@@ -184,6 +199,10 @@ class Config(Section):
     @property
     def section(self) -> str:
         return section_of(self.algorithm)
+
+    def section_with(self, key: str) -> str:
+        """The section of a key of `from_budget`."""
+        return "network" if key in NetworkConfig.model_fields else self.section
 
     def update_size(self, workers: int) -> int:
         """The hands of one update, over all of this many workers."""

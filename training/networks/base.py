@@ -1,7 +1,8 @@
 """What a kind of network is written against, so that one forward pass serves NumPy and torch.
 
 A kind's file has its `ENCODING`, `layers`, `guess` and `forward`. One that learns to guess has
-`guess_loss` too, and the names of those layers begin with "guess".
+`guess_loss` too, and the names of those layers begin with "guess". The estimates that `forward`
+gives have a column for the value, and may have one more for each of a hand's `OUTCOMES`.
 """
 
 from contextlib import AbstractContextManager
@@ -47,6 +48,8 @@ class Backend(Protocol):
     def linear(self, name: str, inputs: Array) -> Array: ...
     def sums(self, name: str, inputs: Ints, starts: Ints) -> Array: ...
     def relu(self, values: Array) -> Array: ...
+    def swish(self, values: Array) -> Array: ...
+    def gate(self, cards: Array, context: Array, choices: Ints) -> tuple[Array, Array]: ...
     def dots(self, first: Array, second: Array) -> Array: ...
     def rows(self, values: Array, which: Ints) -> Array: ...
     def array(self, values: Floats) -> Array: ...
@@ -62,6 +65,9 @@ class Predictor(Protocol):
 
     def predict(self, views: Rows, choices: Ints) -> tuple[Floats, Floats]:
         """Logits `[n, 52]` for each view's set of candidate cards, and values `[n]`."""
+
+    def estimate(self, views: Rows, choices: Ints) -> tuple[Floats, Floats]:
+        """The same logits, and each value in a row with any forecasts of the hand's outcomes."""
 
     def guess(self, views: Rows) -> Floats:
         """Logits `[n, place, 52]` for who holds each unseen card. All zeros make no guess."""

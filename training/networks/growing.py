@@ -16,9 +16,11 @@ def grown(fresh: Mapping[str, Floats], trained: Mapping[str, Floats]) -> dict[st
     for name, weight in fresh.items():
         if name not in trained:
             weights[name] = weight * _NEW_BLOCK_GAIN if name.startswith("blocks.") else weight
+        elif weight.shape != trained[name].shape and name.startswith("context."):
+            parts = len(weight) // len(fresh["card_stem.weight"])
+            weights[name] = _in_parts(weight, trained[name], parts)
         elif weight.shape != trained[name].shape:
-            fit = _in_halves if name.startswith("context.") else _in_corner
-            weights[name] = fit(weight, trained[name])
+            weights[name] = _in_corner(weight, trained[name])
     return weights
 
 
@@ -29,7 +31,7 @@ def _in_corner(fresh: Floats, trained: Floats) -> Floats:
     return weight
 
 
-def _in_halves(fresh: Floats, trained: Floats) -> Floats:
-    """The context's first half feeds the card units, and its second weighs them into a score."""
-    (feeding, weighing), (fed, weighed) = np.split(fresh, 2), np.split(trained, 2)
-    return np.concatenate([_in_corner(feeding, fed), _in_corner(0 * weighing, weighed)])
+def _in_parts(fresh: Floats, trained: Floats, parts: int) -> Floats:
+    """The context's last part weighs the card units into a score, and the others feed them."""
+    *feeding, weighing = np.split(fresh, parts)
+    return np.concatenate(list(map(_in_corner, [*feeding, 0 * weighing], np.split(trained, parts))))

@@ -10,6 +10,7 @@ from threadpoolctl import ThreadpoolController
 from hearts_env.core.layout import Floats, Ints, Rows
 
 from ..config.network import NetworkConfig
+from ..kernels.gating import gate_cards, swish_in_place
 from ..kernels.rows import card_places, sum_rows, total_cards
 from .base import ILLEGAL_LOGIT, alike_of
 
@@ -38,17 +39,21 @@ class NumpyNetwork:
             self._layers[name] = np.array(weight, np.float32, order="C"), bias
 
     def predict(self, views: Rows, choices: Ints) -> tuple[Floats, Floats]:
+        logits, estimates = self.estimate(views, choices)
+        return logits, estimates[:, 0].copy()
+
+    def estimate(self, views: Rows, choices: Ints) -> tuple[Floats, Floats]:
         logits = np.full((len(views), 52), ILLEGAL_LOGIT, np.float32)
-        values = np.empty(len(views), np.float32)
+        estimates = np.empty((len(views), self._layers["value"][0].shape[1]), np.float32)
         with _one_thread() if len(views) > 1 else nullcontext():
             for start in range(0, len(views), _SLICE):
                 part = slice(start, start + _SLICE)
                 owners, places = card_places(choices[part], total_cards(choices[part]))
-                scores, values[part], _ = self.shape.definition.forward(
+                scores, estimates[part], _ = self.shape.definition.forward(
                     self, views[part], choices[part], owners
                 )
                 logits[part].put(places, scores)
-        return logits, values
+        return logits, estimates
 
     def guess(self, views: Rows) -> Floats:
         with _one_thread():
@@ -66,6 +71,14 @@ class NumpyNetwork:
 
     def relu(self, values: Floats) -> Floats:
         return np.maximum(values, _zeros(values.shape[-1]), out=values)
+
+    def swish(self, values: Floats) -> Floats:
+        swish_in_place(values.reshape(-1))
+        return values
+
+    def gate(self, cards: Floats, context: Floats, choices: Ints) -> tuple[Floats, Floats]:
+        scores, _, pooled = gate_cards(cards, context.reshape(len(context), 3, -1), choices)
+        return scores, pooled
 
     def dots(self, first: Floats, second: Floats) -> Floats:
         return np.einsum("ij,ij->i", first, second)

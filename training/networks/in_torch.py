@@ -16,6 +16,7 @@ from ..config.network import NetworkConfig
 from ..kernels.decisions import ALIKE_ANY
 from ..kernels.rows import card_places, total_cards
 from .base import ILLEGAL_LOGIT, no_guess
+from .gating import gate
 from .growing import grown
 
 
@@ -34,10 +35,19 @@ class Network(nn.Module):
     encoding: int
     sees_scores = False
 
+    def forward_estimates(self, positions: Positions) -> tuple[Tensor, Tensor, Any]:
+        """As `forward`, but each value begins a row of estimates."""
+        logits, values, shared = self(positions)
+        return logits, values[:, None], shared
+
     @torch.no_grad()
+    def estimate(self, views: Rows, choices: Ints) -> tuple[Floats, Floats]:
+        logits, estimates, _ = self.forward_estimates(Positions(views, choices))
+        return logits.cpu().numpy(), estimates.cpu().numpy()
+
     def predict(self, views: Rows, choices: Ints) -> tuple[Floats, Floats]:
-        logits, values, *_ = self(Positions(views, choices))
-        return logits.cpu().numpy(), values.cpu().numpy()
+        logits, estimates = self.estimate(views, choices)
+        return logits, estimates[:, 0].copy()
 
     def guess(self, views: Rows) -> Floats:
         return no_guess(views)
@@ -112,13 +122,22 @@ class BuiltIn(Network):
 
     def forward(self, positions: Positions) -> tuple[Tensor, Tensor, Tensor]:
         """Logits `[n, 52]`, values `[n]`, and the trunk's summary of the table `[n, width]`."""
+        logits, estimates, summary = self._run(positions)
+        return logits, estimates[:, 0], summary
+
+    def forward_estimates(self, positions: Positions) -> tuple[Tensor, Tensor, Any]:
+        if type(self) is BuiltIn:  # A subclass may have its own `forward`.
+            return self._run(positions)
+        return super().forward_estimates(positions)
+
+    def _run(self, positions: Positions) -> tuple[Tensor, Tensor, Tensor]:
         views, choices = positions
         size = len(views)
         owners, places = card_places(choices, self.padded(total_cards(choices)))
-        scores, values, summary = self.shape.definition.forward(self, views, choices, owners)
+        scores, estimates, summary = self.shape.definition.forward(self, views, choices, owners)
         logits = torch.full((52 * size + 1,), ILLEGAL_LOGIT, device=scores.device)
         logits.scatter_(0, torch.from_numpy(places).to(scores.device), scores.float())
-        return logits[:-1].view(size, 52), values[:size].float(), summary[:size]
+        return logits[:-1].view(size, 52), estimates[:size].float(), summary[:size]
 
     @torch.no_grad()
     def guess(self, views: Rows) -> Floats:
@@ -139,6 +158,12 @@ class BuiltIn(Network):
     def relu(self, values: Tensor) -> Tensor:
         # In place is quicker, but a subclass's layer may need its own result for its gradient.
         return values.relu_() if type(self) is BuiltIn else values.relu()
+
+    def swish(self, values: Tensor) -> Tensor:
+        return nn.functional.hardswish(values)
+
+    def gate(self, cards: Tensor, context: Tensor, choices: Ints) -> tuple[Tensor, Tensor]:
+        return gate(cards, context, choices)
 
     def dots(self, first: Tensor, second: Tensor) -> Tensor:
         return (first * second).sum(1)

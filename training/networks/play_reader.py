@@ -42,8 +42,8 @@ def _read(net: Backend, views: Rows) -> tuple[Array, Array]:
 
 
 def _weights(net: Backend, logits: Array) -> Floats:
-    bounded = np.minimum(net.numbers(logits), events_v2.MAX_LOGIT)
-    return np.exp(np.maximum(bounded, -events_v2.MAX_LOGIT, out=bounded), out=bounded)
+    bounded = net.numbers(logits).clip(-events_v2.MAX_LOGIT, events_v2.MAX_LOGIT)
+    return np.exp(bounded, out=bounded)
 
 
 def guess(net: Backend, views: Rows) -> Floats:
@@ -76,4 +76,4 @@ def forward(net: Backend, views: Rows, choices: Ints, owners: Ints) -> tuple[Arr
     readings = net.rows(net.relu(net.linear("reading", seats)), shown.ravel())
     stem = net.linear("stem", net.array(tables))
     stem += net.linear("reading_stem", readings.reshape(len(tables), 3 * _READING))
-    return card_scorer.score(net, stem, cards, owners)
+    return card_scorer.score(net, stem, cards, choices, owners)

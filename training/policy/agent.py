@@ -108,7 +108,7 @@ class CheckpointAgent(NetworkAgent):
         logits, values = self.network.predict(rows, choices)
         scored = np.count_nonzero(board["hand_number"]) or np.count_nonzero(board["scores"])
         if scored and self.objective == "match":  # The value was a change in the chance to win.
-            values = self.network.predict(for_points(rows), np.zeros_like(choices))[1]
+            values = self.network.predict(for_points(rows), choices)[1]
         return card_chances(rows, choices, logits), in_points(values.astype(np.float64), rows)
 
     def beliefs(self, view: SeatView) -> NDArray[np.float64]:

@@ -22,6 +22,7 @@ from ..run_folder import CONFIG, LATEST, METRICS, quoted, read_metrics
 from ..selfplay.learner import Learner
 from .cluster import Cluster
 from .dependencies import Dependencies, source_of
+from .sizing import sized
 
 # What a checkpoint's weights and optimizer state mean depends on these.
 _FIXED_KEYS = ("seed", "game", "games", "network", "objective", "init", "grow", "algorithm")
@@ -50,7 +51,7 @@ class Job:
         """One to throw away. It has compiled the kernels, and met any fault in the user's code."""
         learner = self.learner(Cluster())
         learner.rehearsing = True
-        learner.update(_REHEARSAL_HANDS, 0.0)
+        learner.update(_REHEARSAL_HANDS, self.config.match_after)
         learner.restore(learner.checkpoint())
         return learner
 
@@ -58,7 +59,7 @@ class Job:
 def new_job(config: Config, allow: Collection[str]) -> Job:
     if config.network.class_ and "inputs" not in config.network.model_fields_set:
         note("Unless your class builds on ours, it learns far faster with network.inputs=features.")
-    return _job(config, allow, Dependencies(), lambda key: True)
+    return _job(sized(config), allow, Dependencies(), lambda key: True)
 
 
 def resumed_job(folder: Path, overrides: Overrides, allow: Collection[str]) -> Job:
@@ -73,7 +74,7 @@ def resumed_job(folder: Path, overrides: Overrides, allow: Collection[str]) -> J
         _require_allowed(saved, allow, overrides)  # There, a name may mean other files.
         config = load_config(saved, overrides)
     before, after = saved.to_dict(), config.to_dict()
-    for key in _FIXED_KEYS:
+    for key in (*_FIXED_KEYS, "from_budget"):
         if before.get(key) != after.get(key):
             raise InputError(
                 f"{key} cannot change within a run. "

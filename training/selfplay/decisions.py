@@ -1,5 +1,6 @@
 """The learner's decisions as columns, which is what an algorithm works on."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -68,15 +69,18 @@ class Decisions:
         rows[order[:-1][goes_on]] = order[1:][goes_on]
         return rows
 
-    def lambda_returns(self, values: Any, lam: float) -> Floats:
-        """Undiscounted λ-returns of `rewards` along each seat's own decisions.
+    def lambda_returns(self, values: Any, lam: float, of: str = "rewards") -> Floats:
+        """Undiscounted λ-returns of a column along each seat's own decisions.
 
         Like `following`, this needs an update's decisions whole and in their order.
         """
-        columns = vars(self.add(values=values))
-        values, rewards = (np.array(columns[name], np.float32) for name in ("values", "rewards"))
-        nothing = np.zeros((self.tables.max(initial=0) + 1, MAX_SEATS), np.float32)
-        return lambda_returns(self.tables, self.seats, values, rewards, nothing, float(lam))
+        paid = getattr(self, of)
+        if np.shape(values) != paid.shape:
+            raise TypeError(f"values must be an array shaped like {of}, which is {paid.shape}")
+        kinds = (len(self), math.prod(paid.shape[1:]))
+        values, rewards = (np.array(each, np.float32).reshape(kinds) for each in (values, paid))
+        returns = lambda_returns(self.tables, self.seats, values, rewards, float(lam))
+        return returns.reshape(paid.shape)
 
 
 def joined(parts: Sequence[Decisions]) -> Decisions:

@@ -1,5 +1,6 @@
 """One worker's learner: it plays a share of the hands, and lets the algorithm learn from them."""
 
+import math
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -81,7 +82,7 @@ class Learner:
 
         with progress.timing("play"):
             numbers = progress.hands + np.array(cluster.share(hands), np.int64)
-            decisions, moons = self._games.play(numbers, self.algorithm.explore, self.random)
+            decisions, moons = self._games.play(numbers, self.algorithm.explore, self.random, done)
         with progress.timing("sync"):
             shares = cluster.gather((len(decisions or ()), moons, decisions and decisions[:0]))
         counts, all_moons, blanks = zip(*shares, strict=True)
@@ -129,7 +130,9 @@ class Learner:
                 yield (losses * weights).sum() / len(batch)
             if self.settings.trains != "policy" and model.working.guesses and len(self._latest):
                 # Which decisions are kept depends on the hidden cards, so the guess draws its own.
-                drawn = self._latest.only()[self.random.integers(len(self._latest), size=len(part))]
+                share = self.settings.guess_share if self.settings.trains == "all" else 1
+                size = math.ceil(share * len(part))
+                drawn = self._latest.only()[self.random.integers(len(self._latest), size=size)]
                 guessed, cost = model.working.guess_loss(drawn.views, drawn.hands())
                 self.figures.add("guess_loss", cost)
                 yield guessed * (len(part) / len(batch))

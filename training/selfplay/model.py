@@ -14,6 +14,7 @@ from hearts_env.errors import InputError
 
 from ..config import Config
 from ..config.algorithm import Settings
+from ..kernels.credit import OUTCOMES
 from ..networks.base import Predictor
 from ..networks.in_numpy import NumpyNetwork
 from ..networks.in_torch import Network, Positions, as_arrays, as_tensors
@@ -45,18 +46,27 @@ class Model:
 
     def __call__(self, batch: Decisions) -> tuple[Tensor, Tensor]:
         """Logits `[n, 52]`, which rule out all but the candidates, and values `[n]`."""
-        logits, values, self.shared = self.working.train()(Positions(batch.views, batch.choices))
-        return logits, values
+        return self.with_forecasts(batch)[:2]
+
+    def with_forecasts(self, batch: Decisions) -> tuple[Tensor, Tensor, Tensor]:
+        """The same, and forecasts of the `outcomes`. Only a gated network has columns there."""
+        positions = Positions(batch.views, batch.choices)
+        logits, estimates, self.shared = self.working.train().forward_estimates(positions)
+        return logits, estimates[:, 0], estimates[:, 1:]
 
     def predict(self, decisions: Decisions) -> tuple[Floats, Floats]:
-        """The same as NumPy arrays, with no gradient."""
-        if 0 < len(decisions) <= _SLICE:
-            if self.working.training:  # Setting it walks every layer.
-                self.working.eval()
-            return self._player.predict(decisions.views, decisions.choices)
-        parts = [self.predict(part) for part in in_slices(decisions)]
-        logits, values = zip((np.zeros((0, 52), "f4"), np.zeros(0, "f4")), *parts, strict=True)
-        return np.concatenate(logits), np.concatenate(values)
+        """Logits and values as NumPy arrays, with no gradient."""
+        return self.predict_with_forecasts(decisions)[:2]
+
+    def predict_with_forecasts(self, decisions: Decisions) -> tuple[Floats, Floats, Floats]:
+        if self.working.training:  # Setting it walks every layer.
+            self.working.eval()
+        parts = [self._player.estimate(part.views, part.choices) for part in in_slices(decisions)]
+        nothing = np.zeros((0, 52), "f4"), np.zeros((0, 1 + OUTCOMES), "f4")
+        logits, estimates = (
+            map(np.concatenate, zip(*parts, strict=True)) if parts[1:] else [*parts, nothing][0]
+        )
+        return logits, estimates[:, 0].copy(), estimates[:, 1:]
 
     def player(self, network: Network) -> Predictor:
         """`exact` or `working` as it is now, without torch if it can do without."""

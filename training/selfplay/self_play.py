@@ -12,6 +12,7 @@ from hearts_env.game.tables import Tables
 from hearts_env.rules.options import MAX_SEATS
 
 from ..config import Config
+from ..kernels.credit import OUTCOMES, hand_outcomes
 from ..networks.in_torch import Network
 from .decisions import Decisions
 from .hooks import critic_values
@@ -32,13 +33,13 @@ class SelfPlay:
             raise InputError(f"shaping: {config.shaping} is not a function")
 
     def play(
-        self, numbers: Ints, explore: Explore, random: np.random.Generator
+        self, numbers: Ints, explore: Explore, random: np.random.Generator, done: float
     ) -> tuple[Decisions | None, int]:
         """The decisions in the run's hands of these numbers, if any, and the moons shot."""
         games = random.choice(len(self._games), len(numbers), p=self._game_chances)
         tables = Tables(self._games, games.astype(np.int64), one_hand=True)
         tables.start(tables.everyone, self._dealer.keys(numbers, np.zeros_like(numbers)))
-        if self._config.objective == "match":
+        if self._config.objective == "match" and done >= self._config.match_after:
             start_in_mid_match(tables, self._config.match_share, random)
         coins = random.spawn(1)[0].random((len(tables), MAX_SEATS), np.float32)
         with closing(self.league.seat(tables, random)) as lineup:
@@ -51,7 +52,10 @@ class SelfPlay:
             decisions = decisions.add(values=critic_values(self._network, decisions))
         # A hand's reward is paid after each seat's last decision.
         finals = final_rewards(tables, self._config.match_points)[decisions.tables, decisions.seats]
-        rewards = np.where(decisions.following() < 0, finals, np.float32(0))
+        last = decisions.following() < 0
+        rewards = np.where(last, finals, np.float32(0))
+        outcomes = np.zeros((len(decisions), OUTCOMES), np.float32)
+        outcomes[last] = hand_outcomes(tables.rows)[decisions.tables[last], decisions.seats[last]]
         if self._shaping:
             rewards += extra_rewards(self._shaping, tables, decisions, self._network.alike)
-        return decisions.add(rewards=rewards)
+        return decisions.add(rewards=rewards, outcomes=outcomes)

@@ -1,0 +1,41 @@
+# The strongest agent that a budget buys, from minutes to days. See docs/strong.md.
+version: 2
+
+budget:
+  seconds: 600
+
+# A new run chooses these to suit its budget, unless you give them, and writes them to its config.
+from_budget:
+  - kind
+  - width
+  - depth
+  - card_width
+  - guess_width
+  - hands_per_update
+  - minibatches
+  - learning_rate
+  - entropy
+  - final_entropy
+
+network:
+  gated: true
+
+ppo:
+  decision_share: 0.3
+  guess_share: 0.25
+  gae_lambda: 0.45
+  clip: 0.2
+  weight_decay: 0.03
+
+# These count only with `objective: match`.
+match_after: 0.4
+match_share: 0.25
+match_points: 0.15
+
+monitor:
+  against: pretrained-v1
+  deals: 500
+  every_updates: 200
+
+checkpoint:
+  every_seconds: 60

@@ -1,0 +1,65 @@
+"""Choosing the network, the batches and the rates that suit a new run's budget.
+
+The rules are power laws in the number of hands. docs/strong.md says what they were fitted to.
+"""
+
+import os
+from typing import Any
+
+from ..config import Config, load_config
+from ..errors import note
+from .cluster import under_torchrun
+from .workers import most_workers
+
+_MILLION = 1e6
+# A fixed rate, so that a command means the same run on a faster machine. Larger runs are slower.
+_SECONDS_FOR_A_MILLION, _GROWTH_OF_HANDS = 1200, 0.85
+_LEAST_HANDS_TO_READ = 60_000  # In fewer, the guess does not repay its time.
+
+
+def sized(config: Config) -> Config:
+    """With a value for each key of `from_budget`, and none left to choose."""
+    if not config.from_budget:
+        return config
+    choices = choices_for(expected_hands(config))
+    chosen = {f"{config.section_with(key)}.{key}": choices[key] for key in config.from_budget}
+    values = config.as_given() | {"from_budget": []}
+    for key in config.from_budget:
+        values[config.section_with(key)][key] = choices[key]
+    note(f"For this budget it takes {' '.join(f'{k}={value}' for k, value in chosen.items())}")
+    return load_config(values)
+
+
+def expected_hands(config: Config) -> float:
+    if config.budget.seconds is None:
+        return config.budget.hands or 0
+    if under_torchrun():
+        workers = int(os.environ["WORLD_SIZE"])
+    else:
+        workers = most_workers(config) if config.workers == "auto" else config.workers
+    share = workers * config.budget.seconds / _SECONDS_FOR_A_MILLION
+    return _MILLION * share**_GROWTH_OF_HANDS
+
+
+def choices_for(hands: float) -> dict[str, Any]:
+    def scaled(at_a_million: float, power: float, least: float, most: float) -> float:
+        return min(most, max(least, at_a_million * (hands / _MILLION) ** power))
+
+    def size(at_a_million: int, power: float, least: int, most: int, step: int) -> int:
+        return step * round(scaled(at_a_million, power, least, most) / step)
+
+    def rate(at_a_million: float, power: float, least: float, most: float) -> float:
+        return float(f"{scaled(at_a_million, power, least, most):.2g}")
+
+    return {
+        "kind": "play-reader" if hands >= _LEAST_HANDS_TO_READ else "card-scorer",
+        "width": size(144, 0.25, 64, 512, step=16),
+        "depth": size(2, 0.18, 1, 4, step=1),
+        "card_width": size(72, 0.2, 64, 192, step=32),
+        "guess_width": size(64, 0.15, 32, 128, step=32),
+        "hands_per_update": size(1536, 0.45, 256, 32_768, step=128),
+        "minibatches": size(7, 0.15, 4, 16, step=1),
+        "learning_rate": rate(5e-3, -0.3, 5e-4, 1e-2),
+        "entropy": rate(0.07, -0.15, 0.03, 0.11),
+        "final_entropy": rate(0.011, -0.25, 0.004, 0.025),
+    }
