@@ -34,8 +34,8 @@ match_points: 0.15
 
 monitor:
   against: pretrained-v1
-  deals: 500
-  every_updates: 200
+  deals: 300
+  every_updates: 300
 
 checkpoint:
   every_seconds: 60

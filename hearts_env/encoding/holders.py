@@ -63,7 +63,7 @@ def fit_holders(view: Row, chances: Floats, room: Ints, rounds: int) -> None:
         for place in range(first, players):
             total = np.float32(1e-6)
             for card in range(chances.shape[1]):  # A constant length would be unrolled instead.
-                total = add_in_any_order(total, chances[place, card])  # type: ignore[call-arg]
+                total = add_in_any_order(total, chances[place, card])
             scale = np.float32(room[place]) / total
             for card in range(_ROW):
                 chances[place, card] *= scale

@@ -19,8 +19,8 @@ def differing_keys(asked: Config, stored: Config) -> list[str]:
     if asked.init is not None and not network_clash(asked.network, stored.network):
         ours["network"] = theirs["network"]
     for key in asked.from_budget:  # The run may have begun on a machine with other cores.
-        section = asked.section_with(key)
-        ours[section][key], ours["from_budget"] = theirs.get(section, {}).get(key), []
+        name = asked.section_with(key)
+        ours[name][key], ours["from_budget"] = theirs.get(name, {}).get(key), []
     return [key for key in ours | theirs if ours.get(key) != theirs.get(key)]
 
 

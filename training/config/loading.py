@@ -107,7 +107,9 @@ def _settings(config: Config, draft: Draft, new_init: bool) -> dict[str, Any]:
 
 def _left_to_budget(config: Config, draft: Draft) -> list[str]:
     """A key that the user gives stands, and so does what an `init` or a class decides."""
-    taken = {key for key in config.from_budget if draft.layer((config.section_with(key), key)) >= 0}
+    taken: set[str] = {
+        key for key in config.from_budget if draft.layer((config.section_with(key), key)) >= 0
+    }
     if config.init or config.network.torch_class:
         taken |= NetworkConfig.model_fields.keys()
     if config.init:

@@ -13,7 +13,7 @@ from hearts_env.core.layout import Floats, Ints
 from . import kernel
 
 SCORE_SCALE = np.float32(0.25)
-_ZERO, _HALF, _ONE, _SIXTH = np.float32([0, 1 / 2, 1, 1 / 6])
+_ZERO, _HALF, _ONE, _SIXTH = map(np.float32, (0, 1 / 2, 1, 1 / 6))
 
 
 @kernel
@@ -43,12 +43,12 @@ def gate_cards(cards: Floats, context: Floats, choices: Ints) -> tuple[Floats, F
             for j in range(width):
                 value = cards[row, j] * (_ONE + context[view, 0, j]) + context[view, 1, j]
                 units[k, j] = unit = value * _opening(value)
-                score = add_in_any_order(score, unit * context[view, 2, j])  # type: ignore[call-arg]
+                score = add_in_any_order(score, unit * context[view, 2, j])
             scores[row] = score * SCORE_SCALE
             top = max(top, scores[row])
-        for row in range(first, first + size):
-            chances[row] = np.exp(scores[row] - top)
-            total += chances[row]
+        for k in range(size):
+            chances[first + k] = np.exp(scores[first + k] - top)
+            total += chances[first + k]
         for k in range(size):
             chances[first + k] = chance = chances[first + k] / total
             for j in range(width):

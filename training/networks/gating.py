@@ -36,10 +36,12 @@ class CompiledGate(torch.autograd.Function):
     def forward(kept: Any, cards: Tensor, context: Tensor, choices: Ints) -> tuple[Tensor, Tensor]:
         inputs = cards.numpy(force=True), context.numpy(force=True), choices
         scores, chances, pooled = gate_cards(*inputs)
-        kept.inputs = (*inputs, chances)
+        kept.inputs, kept.chances = inputs, chances
         return torch.from_numpy(scores), torch.from_numpy(pooled)
 
     @staticmethod
     def backward(kept: Any, *by_results: Tensor) -> tuple[Tensor | None, ...]:
         by_scores, by_pooled = (each.contiguous().numpy() for each in by_results)
-        return *map(torch.from_numpy, gate_gradients(*kept.inputs, by_scores, by_pooled)), None
+        cards, context, choices = kept.inputs
+        gradients = gate_gradients(cards, context, choices, kept.chances, by_scores, by_pooled)
+        return *map(torch.from_numpy, gradients), None

@@ -21,13 +21,12 @@ def sized(config: Config) -> Config:
     """With a value for each key of `from_budget`, and none left to choose."""
     if not config.from_budget:
         return config
-    choices = choices_for(expected_hands(config))
-    chosen = {f"{config.section_with(key)}.{key}": choices[key] for key in config.from_budget}
-    values = config.as_given() | {"from_budget": []}
+    choices, values, told = choices_for(expected_hands(config)), config.as_given(), []
     for key in config.from_budget:
         values[config.section_with(key)][key] = choices[key]
-    note(f"For this budget it takes {' '.join(f'{k}={value}' for k, value in chosen.items())}")
-    return load_config(values)
+        told.append(f"{config.section_with(key)}.{key}={choices[key]}")
+    note(f"For this budget it takes {' '.join(told)}")
+    return load_config(values | {"from_budget": []})
 
 
 def expected_hands(config: Config) -> float:
