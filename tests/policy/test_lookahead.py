@@ -12,6 +12,7 @@ from hearts_env.game.views import masks_of, rows_of
 from training import load_agent, prices, prices_batch
 from training.kernels.beliefs import draw_deals, holder_chances
 from training.policy.lookahead import Lookahead
+from training.policy.others import Others
 
 from ..engine.support import PRESET_GAMES
 
@@ -49,9 +50,10 @@ def test_deals_are_drawn_as_the_guess_has_them():
     assert abs(drawn - wanted).max() < 0.035 < 0.3 < abs(drawn - unguessed).max()
 
 
+@pytest.mark.parametrize("name", ["expert-v0", "expert-v1"])
 @pytest.mark.parametrize("steps", [0, 20, 75])
-def test_looking_ahead_repeats_and_ignores_the_cards_that_the_seat_cannot_see(steps):
-    agent, views = load_agent("pretrained,lookahead=4"), advanced(steps).views()
+def test_looking_ahead_repeats_and_ignores_the_cards_that_the_seat_cannot_see(steps, name):
+    agent, views = load_agent(f"{name},lookahead=4"), advanced(steps).views()
     one, other = (Batch.sample(views, 1, seed) for seed in (1, 2))
     assert (one.hands() != other.hands()).any()
     seeds = np.arange(len(views))
@@ -71,7 +73,8 @@ def test_looking_ahead_mends_a_bad_policy():
         def predict(self, views, choices):
             return np.float32(masks_of(choices) * 1e3 - 1e3), np.zeros(len(views), np.float32)
 
-    thinker, agent = Lookahead(Indifferent(), trust=1), load_agent("pretrained")
+    thinker = Lookahead(Indifferent(), Others(Indifferent()), trust=1)
+    agent = load_agent("pretrained")
     views = advanced(50, [Rules(pass_cycle=[1])], 200).views()
     choices = rows_of(views)["legal"].copy()
     cards = thinker.choose(views, choices, 32, np.arange(200))
@@ -133,6 +136,7 @@ def test_objective_hand_ignores_the_score():
         ("lookahead=1000000000", "100,?000"),
         ("lookahead=true", "lookahead"),
         ("lookahead=4,sample=true", "not both"),
+        ("lookahead=4,others=friends", "strangers"),
         ("objective=points", "hand"),
         ("objective=match", "trained for points"),
     ],

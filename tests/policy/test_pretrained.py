@@ -41,7 +41,7 @@ def test_it_came_from_the_bundled_config(name, stage):
 
 def test_bare_names_mean_the_newest_and_the_expert_is_it_looking_ahead():
     newest, expert = resolve("pretrained"), resolve("expert")
-    assert (newest.name, expert.name) == ("pretrained-v1", "expert-v0")
+    assert (newest.name, expert.name) == ("pretrained-v1", "expert-v1")
     assert expert.agent.sha256 == newest.agent.sha256
     assert (newest.agent.lookahead, expert.agent.lookahead) == (0, 64)
 
@@ -95,4 +95,14 @@ def test_each_version_keeps_its_play_in_every_game_and_in_mid_match(version, see
     for _ in range(140):
         moves += agent.act_batch(batch.views(), np.arange(46)).tolist()
         batch.step(moves[-46:])
+    assert zlib.crc32(bytes(moves)) == checksum
+
+
+@pytest.mark.parametrize(("version", "checksum"), [(0, 4293158332), (1, 2254290299)])
+def test_each_expert_keeps_its_play(version, checksum):
+    batch, agent, moves = Batch(GAMES[::3], 7, 0), load_agent(f"expert-v{version}"), []
+    for step in range(90):  # Into the second hand, where it plays for the match.
+        if step % 10 == 5:
+            moves += agent.act_batch(batch.views(), np.arange(7)).tolist()
+        batch.step(batch.act("heuristic"))
     assert zlib.crc32(bytes(moves)) == checksum

@@ -6,7 +6,7 @@ Among the deals that fit a view, one's log-probability is the sum of its cards' 
 
 import numpy as np
 
-from hearts_env.core.bits import seat_after
+from hearts_env.core.bits import lowest, seat_after
 from hearts_env.core.chance import draw
 from hearts_env.core.layout import Doubles, Floats, Ints, Row, Rows
 from hearts_env.core.sampling import rebuild
@@ -54,3 +54,18 @@ def draw_deals(views: Rows, guesses: Floats, keys: Ints, numbers: Ints, tables: 
         for deal in range(len(numbers)):
             rebuild(views[i], held[deal], deal_keys[deal], tables[i, deal])
             tables[i, deal].board.one_hand = True
+
+
+@kernel
+def guessed_logits(views: Rows, guesses: Floats, tables: Rows) -> Doubles:
+    """`[view, deal]`: the log-probability of each drawn deal, but for a constant of its view."""
+    logits = np.zeros(tables.shape)
+    for i in range(len(views)):
+        by_seat = np.log(_weights_by_seat(views[i], guesses[i]))
+        for deal in range(tables.shape[1]):
+            for seat in range(views[i].rules.players):
+                cards = tables[i, deal].hands[seat]
+                while cards:
+                    logits[i, deal] += by_seat[seat, lowest(cards)]
+                    cards &= cards - 1
+    return logits

@@ -22,6 +22,7 @@ from ..networks.in_numpy import NumpyNetwork
 from ..run_folder import latest_checkpoint
 from .checkpoint import Checkpoint, read_checkpoint
 from .lookahead import MAX_DEALS, Lookahead
+from .others import Others, strangers
 from .values import for_points, in_points
 
 _WEIGHTS = Path(__file__).with_name("weights")
@@ -56,8 +57,9 @@ class NetworkAgent(BatchedAgent):
 class CheckpointAgent(NetworkAgent):
     """`games` are the rules that it was trained on, and `hands` for how long.
 
-    With `lookahead`, it tries its likely cards on up to that many deals before it chooses. With
-    `objective="hand"`, an agent that was trained for the match ignores the score.
+    With `lookahead`, it tries its likely cards on up to that many deals before it chooses, and
+    takes the `others` to be its "copies" or "strangers". With `objective="hand"`, an agent that was
+    trained for the match ignores the score.
     """
 
     def __init__(
@@ -67,6 +69,7 @@ class CheckpointAgent(NetworkAgent):
         sample: bool = False,
         lookahead: int = 0,
         objective: str | None = None,
+        others: str = "copies",
     ) -> None:
         trained_for = checkpoint.metadata.objective
         self.objective = one_of(
@@ -85,7 +88,11 @@ class CheckpointAgent(NetworkAgent):
         self.games: tuple[Rules, ...] = checkpoint.games
         self.hands: int = checkpoint.metadata.progress.hands
         self.sha256: str = checkpoint.sha256
-        self._thinker = Lookahead(self.network, self.objective == "match")
+        copies = one_of("others", others, ("copies", "strangers")) == "copies"
+        # The older network foretells strangers better than the newer, in a third of the time.
+        basis = self if copies else pretrained_v0(objective=self.objective)
+        model = (Others if copies else strangers)(basis.network)
+        self._thinker = Lookahead(self.network, model, self.objective == "match", passes=copies)
 
     def _decide(self, views: Views, choices: Ints, seeds: Ints) -> Ints:
         if not self.lookahead:
@@ -157,11 +164,13 @@ def from_checkpoint(
     sample: bool = False,
     lookahead: int = 0,
     objective: str | None = None,
+    others: str = "copies",
 ) -> CheckpointAgent:
     checkpoint = read_checkpoint(latest_checkpoint(path))
-    return CheckpointAgent(checkpoint, allow, sample, lookahead, objective)
+    return CheckpointAgent(checkpoint, allow, sample, lookahead, objective, others)
 
 
 pretrained_v0 = partial(from_checkpoint, PRETRAINED_V0, ())
 pretrained_v1 = partial(from_checkpoint, PRETRAINED_V1, ())
 expert_v0 = partial(pretrained_v1, lookahead=64)
+expert_v1 = partial(pretrained_v1, lookahead=64, others="strangers")

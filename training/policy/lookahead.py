@@ -1,17 +1,18 @@
-"""Trying cards on guessed deals, with the network in every seat. It reads only views."""
+"""Trying cards on guessed deals, against a model of the other seats. It reads only views."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from hearts_env import Views
-from hearts_env.core.layout import CALLER, PASSING, VIEW, Floats, Ints, Rows
+from hearts_env.core.layout import CALLER, PASSING, VIEW, Doubles, Floats, Ints, Rows
 from hearts_env.core.stepping import make_moves
 from hearts_env.game.views import rows_of
 from hearts_env.rules.options import MAX_SEATS
 
-from ..kernels.decisions import best_cards, cards_to_play, draw_cards, next_decisions
+from ..kernels.decisions import best_cards, cards_to_play, next_decisions
 from ..networks.base import Predictor
+from .others import Others
 from .sifting import likely_deals
 from .values import hand_values, in_mid_match, match_values
 
@@ -28,7 +29,9 @@ class Lookahead:
     """docs/lookahead.md describes the method and these settings."""
 
     network: Predictor
+    others: Others
     plays_for_match: bool = False
+    passes: bool = True  # Whether it looks ahead in the pass too.
     trust: float = 0.85  # λ: the weight of what follows each later turn, against its value there.
     depth: int = 5  # The seat's later turns that are played, at most.
     anchor: float = 0.08  # What one unit of logit is worth, in values, against one deal's evidence.
@@ -45,7 +48,9 @@ class Lookahead:
         best, tried = best_cards(logits, choices), 0
         returns = np.zeros((open_.sum(), 0), np.float32)  # A row for each open card.
         while tried < deals:
-            going = (open_.sum(axis=1) > 1) & ~(passing & (tried * _PASS_SHARE >= deals))
+            going = open_.sum(axis=1) > 1
+            if not self.passes or tried * _PASS_SHARE >= deals:
+                going &= ~passing
             if not going.any():
                 break
             which, (owners, cards) = np.flatnonzero(going), np.nonzero(open_[going])
@@ -84,16 +89,17 @@ class Lookahead:
                 slice(*owners.searchsorted([first, first + group])),
             )
             for part in np.array_split(np.arange(len(deals)), -(-len(deals) // 1024)):
-                drawn = likely_deals(self.network, rows[own], seeds[own], deals[part], self.draws)
-                tables = drawn.take(owners[tries] - first, axis=0).ravel()
-                make_moves(tables, np.arange(len(tables)), cards[tries].repeat(len(part)))
-                found = self._play_out(
-                    tables, views[own], (owners[tries] - first).repeat(len(part))
+                drawn, styles = likely_deals(
+                    self.network, self.others, rows[own], seeds[own], deals[part], self.draws
                 )
+                mine = owners[tries] - first
+                tables, styles = drawn.take(mine, axis=0).ravel(), np.concatenate(styles[mine])
+                make_moves(tables, np.arange(len(tables)), cards[tries].repeat(len(part)))
+                found = self._play_out(tables, styles, views[own], mine.repeat(len(part)))
                 returns[tries, part] = found.reshape(-1, len(part))
         return returns
 
-    def _play_out(self, tables: Rows, views: Views, owners: Ints) -> Floats:
+    def _play_out(self, tables: Rows, styles: Doubles, views: Views, owners: Ints) -> Floats:
         """The λ-return of each table to the seat of `views[owners[table]]`."""
         network, seats = self.network, rows_of(views)["seat"][owners]
         live, seen = np.arange(len(tables)), np.empty(len(tables), VIEW)
@@ -105,18 +111,22 @@ class Lookahead:
             )
             if not len(live):
                 break
-            logits, values = network.predict(seen[: len(live)], choices)
-            # Values are trained only at a seat's own turns. In the pass it has seen nothing new.
-            own = movers == seats[live]
-            judged = own & (seen["board"]["phase"][: len(live)] != PASSING)
-            turns[live] += judged
+            own, rest = np.flatnonzero(movers == seats[live]), np.flatnonzero(movers != seats[live])
+            cards, mine, theirs = np.empty(len(live), np.int64), live[own], live[rest]
+            if len(rest):
+                how = styles[theirs, movers[rest]], seeds[rest]
+                cards[rest] = self.others.play(seen.take(rest), choices[rest], *how)
+            if len(own):
+                logits, values = network.predict(seen.take(own), choices[own])
+                cards[own] = best_cards(logits, choices[own])
+                # Values are trained only at a seat's own turns, and the pass shows it nothing new.
+                judged = seen["board"]["phase"][own] != PASSING
+                turns[mine] += judged
+                shares = np.where(turns[mine] < self.depth, 1 - self.trust, 1)
+                weights = left[mine] * judged * shares
+                earned[mine] += weights * values
+                left[mine] -= weights
             going = turns[live] < self.depth
-            weights = left[live] * judged * np.where(going, 1 - self.trust, 1)
-            earned[live] += weights * values
-            left[live] -= weights
-            cards = np.where(
-                own, best_cards(logits, choices), draw_cards(logits, choices, seeds)[0]
-            )
             cards = cards_to_play(seen, choices, cards, network.alike)
             live = live[going]
             make_moves(tables, live, cards[going])

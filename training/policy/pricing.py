@@ -15,6 +15,7 @@ from hearts_env.game.views import masks_of, rows_of
 from ..kernels.decisions import ALIKE_LOWEST, alike_cards, candidates
 from .agent import CheckpointAgent, rows_to_act
 from .lookahead import MAX_DEALS, Lookahead
+from .others import Others
 from .student import student_quantile
 from .values import for_points, in_points
 
@@ -68,7 +69,7 @@ def prices_batch(
     for part in np.array_split(open_, len(open_) * deals // 4096 + 1):
         if not len(part):
             continue
-        level, lookahead = views[part], Lookahead(entrant.agent.network)
+        level, lookahead = views[part], _among_its_kind(entrant.agent)
         rows_of(level)[:] = for_points(rows_of(level))
         logits = np.log(entrant.agent.assess_batch(level)[0] + 1e-30)
         owners, cards = np.nonzero(masks_of(choices[part]))
@@ -116,11 +117,15 @@ def cost_against(
     views = Views.of(*before) if view.passing else Views.of(view)
     rows_of(views)[:] = for_points(rows_of(views))
     owners, keys = np.array([0, len(views) - 1]), np.full(len(views), root_key(seed, "check"))
-    own, other = Lookahead(agent.network).returns(
+    own, other = _among_its_kind(agent).returns(
         views, owners, np.array([cards[-1], rival[-1]]), np.arange(deals), keys
     )
     cost, error = _with_errors(in_points(other - own, rows_of(views)[:1]))
     return float(cost), float(error)
+
+
+def _among_its_kind(agent: CheckpointAgent) -> Lookahead:
+    return Lookahead(agent.network, Others(agent.network))
 
 
 def _with_errors(losses: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

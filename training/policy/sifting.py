@@ -1,42 +1,54 @@
 """Deals that fit a view: drawn from the network's guess, and sifted by the plays they explain."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from hearts_env.core.layout import TABLE, VIEW, Ints, Rows
+from hearts_env.core.layout import TABLE, VIEW, Doubles, Ints, Rows
+from hearts_env.rules.options import MAX_SEATS
 
-from ..kernels.beliefs import draw_deals
-from ..kernels.decisions import card_chances
+from ..kernels.beliefs import draw_deals, guessed_logits
 from ..kernels.hindsight import next_plays, take_back
 from ..networks.base import Predictor
+from .others import Others
 
-# Strict inference would collapse against strangers. So any play may have been a random one, the
-# evidence is discounted, and no deal becomes more than `draws` times as likely as it was guessed.
-_SLIPS, _DISCOUNT = 0.2, 0.7
-_TRICKS = 2  # Earlier plays and the passes cost more time than they add to the guess.
+_DISCOUNT = 0.7  # No model of the other seats is right, so its evidence counts for less.
+_KINSHIP = 0.7  # What one seat's plays say of another's style, against that one's own.
 
 
-def likely_deals(network: Predictor, views: Rows, seeds: Ints, numbers: Ints, draws: int) -> Rows:
-    """Tables `[view, number]`, kept out of `draws` times as many. They follow from the seeds."""
-    drawn = np.zeros((len(views), draws * len(numbers)), TABLE)
+def likely_deals(
+    network: Predictor, others: Others, views: Rows, seeds: Ints, numbers: Ints, draws: int
+) -> tuple[Rows, Doubles]:
+    """Tables `[view, number]`, kept out of `draws` times as many, and each of their seats' style.
+
+    They follow from the seeds.
+    """
+    drawn, guesses = np.zeros((len(views), draws * len(numbers)), TABLE), network.guess(views)
     spread = (draws * numbers[:, None] + np.arange(draws)).ravel()
-    draw_deals(views, network.guess(views), seeds, spread, drawn)
-    fits = log_likelihoods(network, drawn.ravel(), views["seat"].repeat(len(spread)))
+    draw_deals(views, guesses, seeds, spread, drawn)
+    fits = log_likelihoods(others, drawn.ravel(), views["seat"].repeat(len(spread)), network.alike)
+    evidence = np.logaddexp.reduce(fits, axis=2).sum(axis=1).reshape(drawn.shape)
+    weights = _DISCOUNT * evidence - others.overlap * guessed_logits(views, guesses, drawn)
     # With Gumbel noise, the best few are a weighted draw without replacement.
     luck = -np.log(-np.log((drawn["deal_key"] % 2**30 + 0.5) / 2**30))
-    kept = np.argsort(_DISCOUNT * fits.reshape(drawn.shape) + luck)[:, -len(numbers) :]
-    return drawn.take(np.sort(kept) + len(spread) * np.arange(len(views))[:, None])
+    kept = np.sort(np.argsort(weights + luck)[:, -len(numbers) :])
+    kept += len(spread) * np.arange(len(views))[:, None]
+    return drawn.take(kept), _style_shares(fits[kept]) @ np.array(others.styles)
 
 
-def log_likelihoods(network: Predictor, tables: Rows, viewers: Ints) -> NDArray[np.float64]:
-    """How likely the network, in all seats but the viewer's, was to make the latest plays."""
-    fits, views = np.zeros(len(tables)), np.empty(len(tables), VIEW)
+def log_likelihoods(others: Others, tables: Rows, viewers: Ints, alike: int) -> Doubles:
+    """`[table, seat, style]`: how likely each seat but the viewer was to make its latest plays."""
+    by_chance, views = np.zeros((len(tables), MAX_SEATS)), np.empty(len(tables), VIEW)
+    fits = np.zeros((len(tables), MAX_SEATS, len(others.styles)))
     replays = tables.take(np.arange(len(tables)))
-    take_back(replays, _TRICKS)
-    while (found := next_plays(replays, tables, viewers, network.alike, views, fits)).size:
+    take_back(replays, others.tricks)
+    while (found := next_plays(replays, tables, viewers, alike, views, by_chance)).size:
         which, choices, cards, legal = found
         seen = views[: len(which)]
-        chances = card_chances(seen, choices, network.predict(seen, choices)[0])
-        over_random = chances[np.arange(len(which)), cards] * legal
-        fits[which] += np.log((1 - _SLIPS) * over_random + _SLIPS)
-    return fits
+        over_random = others.chances(seen, choices, cards) * legal[:, None]
+        fits[which, seen["seat"]] += np.log((1 - others.slips) * over_random + others.slips)
+    return fits + by_chance[..., None]
+
+
+def _style_shares(fits: Doubles) -> Doubles:
+    """The last two axes are seats and styles. Players at one table tend to be of a kind."""
+    pooled = (1 - _KINSHIP) * fits + _KINSHIP * fits.sum(axis=-2, keepdims=True)
+    return np.exp(pooled - np.logaddexp.reduce(pooled, axis=-1, keepdims=True))

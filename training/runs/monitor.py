@@ -32,6 +32,8 @@ class ProgressMonitor:
     def rehearse(self, learner: Learner) -> None:
         if self._settings.deals:
             self._margin(learner, deals=2)
+        if self._tree and learner.config.budget.seconds:  # Compiling must not spend the budget.
+            self._tree.exploitability(_agent(learner))
 
     def measure(self, learner: Learner) -> dict[str, float]:
         figures = self._margin(learner, self._settings.deals) if self._settings.deals else {}

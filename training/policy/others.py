@@ -1,0 +1,52 @@
+"""How a look-ahead expects the other seats to play. docs/lookahead.md gives the reasons."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hearts_env.core.layout import Doubles, Ints, Rows
+from hearts_env.core.policies import heuristic_cards
+
+from ..kernels.decisions import draw_cards
+from ..kernels.hindsight import style_chances
+from ..networks.base import Predictor
+
+
+@dataclass(frozen=True)
+class Others:
+    """A style is a weight for the network's logits, and a bonus for the heuristic's card.
+
+    By default there is one, and so the other seats are copies of the network.
+    """
+
+    network: Predictor
+    styles: tuple[tuple[float, float], ...] = ((1.0, 0.0),)
+    firmness: float = 1.0  # A factor on both parts of a style, in play-outs.
+    tricks: int = 2  # The latest tricks, whose plays are evidence about the hidden cards.
+    slips: float = 0.2  # The share of those plays that may have been random ones.
+    overlap: float = 0.0  # The share of the guess that this evidence would count a second time.
+
+    def chances(self, views: Rows, choices: Ints, cards: Ints) -> Doubles:
+        """`[view, style]`: how likely each style is to play the view's card."""
+        logits, by_rule = self.network.predict(views, choices)[0], self._by_rule(views, choices)
+        return style_chances(views, choices, logits, by_rule, np.array(self.styles), cards)
+
+    def play(self, views: Rows, choices: Ints, styles: Doubles, seeds: Ints) -> Ints:
+        """A candidate for each view, in that view's style."""
+        logits = self.network.predict(views, choices)[0]
+        weights, bonuses = np.float32(self.firmness) * styles.T.astype(np.float32)
+        logits *= weights[:, None]
+        logits[np.arange(len(views)), self._by_rule(views, choices)] += bonuses
+        return draw_cards(logits, choices, seeds)[0]
+
+    def _by_rule(self, views: Rows, choices: Ints) -> Ints:
+        """The candidate that stands for the heuristic's card: the highest that is not above it."""
+        if not any(bonus for _, bonus in self.styles):
+            return np.zeros(len(views), np.int64)
+        return np.frexp(choices & (2 << heuristic_cards(views)) - 1)[1].astype(np.int64) - 1
+
+
+def strangers(network: Predictor) -> Others:
+    """A strong player, a middling one, and one that mostly goes by rules of thumb."""
+    styles = (0.55, 0.0), (0.2, 0.6), (0.1, 1.9)
+    return Others(network, styles, firmness=1.3, tricks=52, slips=0.05, overlap=0.4)
