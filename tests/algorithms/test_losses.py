@@ -24,6 +24,9 @@ class Fixed:
         logits = torch.cat([self.outputs[:2], torch.full((50,), -1e30)])
         return logits.expand(len(batch), 52), self.outputs[2].expand(len(batch))
 
+    def with_forecasts(self, batch):
+        return *self(batch), torch.zeros(len(batch), 4)
+
     def predict(self, batch):
         return tuple(each.detach().numpy().copy() for each in self(batch))
 
@@ -84,9 +87,10 @@ def test_ppo_clips_only_what_would_gain():
     batch = one_seat(
         [0, 1, 1], [0] * 3, log_chances=halves, advantages=[2.0, -1, 3], returns=[1.0] * 3
     )
-    loss, figures = ppo.loss(tensors(batch))
+    loss, figures = ppo.loss(tensors(batch.add(foreseen=np.full((3, 4), 0.25))))
     assert figures["policy_loss"].tolist() == pytest.approx([-1.2 * 2, 0.8, -0.5 * 3])
-    assert loss.tolist() == pytest.approx(np.array([-2.4, 0.8, -1.5]) + 0.5 - 0.1 * ENTROPY)
+    rest = 0.5 * (1 + 4 * 0.25**2) - 0.1 * ENTROPY
+    assert loss.tolist() == pytest.approx(np.array([-2.4, 0.8, -1.5]) + rest)
     assert figures["kl"][0].item() == pytest.approx(0.5 - log(1.5))
     figures["policy_loss"].sum().backward()  # Only the third is unclipped: 1.5 × (0.75, −0.75).
     assert network.outputs.grad.tolist() == pytest.approx([1.125, -1.125, 0])
@@ -94,12 +98,14 @@ def test_ppo_clips_only_what_would_gain():
 
 def test_ppo_standardises_its_advantages():
     ppo, steps = made("ppo", EVEN, gae_lambda=0.5, decision_share=1)
-    ppo.learn(one_seat([0, 1], [0, 4], values=[1.0, 2.0], log_chances=[-1.0, -1.0]))
+    columns = {"log_chances": [-1.0] * 2, "forecasts": [[0.0], [1]], "outcomes": [[0.0], [3]]}
+    ppo.learn(one_seat([0, 1], [0, 4], values=[1.0, 2.0], **columns))
     (_, explained), (_, batch) = steps
     order = batch.cards.argsort()
     assert batch.returns[order].tolist() == [0.5 * 4 + 0.5 * 2, 4]
+    assert batch.foreseen[order].tolist() == [[0.5 * 3 + 0.5 * 1], [3]]
     assert (batch.advantages.tolist(), explained) == ([0, 0], pytest.approx(1))
-    ppo.learn(one_seat([0, 1], [0, 4], values=[0.0, 2.0], log_chances=[-1.0, -1.0]))
+    ppo.learn(one_seat([0, 1], [0, 4], values=[0.0, 2.0], **columns))
     assert sorted(steps[-1][1].advantages.tolist()) == pytest.approx([-1, 1])
 
 

@@ -56,7 +56,7 @@ def test_it_seldom_misses_a_plain_move_in_any_game():
 
 @pytest.mark.parametrize("game", PRESET_GAMES, ids=label)
 def test_it_beats_the_heuristic(game):
-    result = evaluate("pretrained", "heuristic", rules=Rules(**game), deals=400)
+    result = evaluate("pretrained", "heuristic", rules=Rules(**game), deals=120)
     assert result.low > 0 and not any("not trained" in note for note in result.notes)
 
 

@@ -47,10 +47,8 @@ def test_the_gradient_is_unbiased(monkeypatch):
 def first_update(hands, share):
     settings = {"workers": 1, "ppo.decision_share": share, "ppo.learning_rate": 1e-9}
     learner = new_job(load_config("quick", settings), ()).learner(Cluster())
-    rows = []
-    learner.model.working.register_forward_pre_hook(
-        lambda network, inputs: rows.append(len(inputs[0].views) * network.training)
-    )
+    rows, forward = [], learner.model.with_forecasts
+    learner.model.with_forecasts = lambda batch: rows.append(len(batch)) or forward(batch)
     return learner.update(hands, 0), sum(rows) / learner.progress.decisions
 
 
