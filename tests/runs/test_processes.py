@@ -48,7 +48,7 @@ def test_workers_keep_the_same_weights_and_play_different_deals(tmp_path):
 
 
 def test_a_killed_run_resumes_to_the_same_bytes(tmp_path):
-    kill_check.check(tmp_path, kills=2)
+    kill_check.check(tmp_path, kills=3)
 
 
 @pytest.mark.parametrize("victim", ["leader", "worker", "nobody"])
