@@ -26,7 +26,9 @@ def likely_deals(
     draw_deals(views, guesses, seeds, spread, drawn)
     fits = log_likelihoods(others, drawn.ravel(), views["seat"].repeat(len(spread)), network.alike)
     evidence = np.logaddexp.reduce(fits, axis=2).sum(axis=1).reshape(drawn.shape)
-    weights = _DISCOUNT * evidence - others.overlap * guessed_logits(views, guesses, drawn)
+    weights = _DISCOUNT * evidence
+    if others.overlap:
+        weights -= others.overlap * guessed_logits(views, guesses, drawn)
     # With Gumbel noise, the best few are a weighted draw without replacement.
     luck = -np.log(-np.log((drawn["deal_key"] % 2**30 + 0.5) / 2**30))
     kept = np.sort(np.argsort(weights + luck)[:, -len(numbers) :])

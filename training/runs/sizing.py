@@ -1,6 +1,6 @@
 """Choosing the network, the batches and the rates that suit a new run's budget.
 
-The rules are power laws in the number of hands. docs/strong.md says what they were fitted to.
+The rules are power laws in the number of hands. docs/strong.md says where they come from.
 """
 
 import os

@@ -62,10 +62,12 @@ class Model:
         if self.working.training:  # Setting it walks every layer.
             self.working.eval()
         parts = [self._player.estimate(part.views, part.choices) for part in in_slices(decisions)]
-        nothing = np.zeros((0, 52), "f4"), np.zeros((0, 1 + OUTCOMES), "f4")
-        logits, estimates = (
-            map(np.concatenate, zip(*parts, strict=True)) if parts[1:] else [*parts, nothing][0]
-        )
+        if not parts:
+            logits, estimates = np.zeros((0, 52), "f4"), np.zeros((0, 1 + OUTCOMES), "f4")
+        elif len(parts) == 1:  # The usual case, which needs no copy.
+            logits, estimates = parts[0]
+        else:
+            logits, estimates = map(np.concatenate, zip(*parts, strict=True))
         return logits, estimates[:, 0].copy(), estimates[:, 1:]
 
     def player(self, network: Network) -> Predictor:
