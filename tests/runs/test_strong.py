@@ -41,6 +41,13 @@ def test_seconds_count_once_for_each_worker(monkeypatch):
     assert chosen("budget.hands=1e7", "workers=8").settings == chosen("budget.hands=1e7").settings
 
 
+def test_under_torchrun_seconds_count_for_the_workers_of_all_machines(monkeypatch):
+    alone = chosen("budget.seconds=8000")
+    monkeypatch.setenv("TORCHELASTIC_RUN_ID", "job")
+    monkeypatch.setenv("WORLD_SIZE", "8")
+    assert chosen("budget.seconds=1000").settings == alone.settings
+
+
 def test_the_users_own_keys_stand(tmp_path):
     (tmp_path / "mine.yaml").write_text("extends: strong\nnetwork: {width: 96}\n")
     config = sized(load_config(tmp_path / "mine.yaml", ["budget.hands=1e8", "ppo.entropy=0.11"]))

@@ -24,6 +24,11 @@ def under_torchrun() -> bool:
     )
 
 
+def torchrun_workers() -> int | None:
+    """How many workers torchrun has started on all machines, if it started this one."""
+    return int(os.environ["WORLD_SIZE"]) if under_torchrun() else None
+
+
 class Cluster:
     """Rank 0, the leader, alone reads the clock and touches the run folder."""
 

@@ -3,12 +3,11 @@
 The rules are power laws in the number of hands. docs/strong.md says where they come from.
 """
 
-import os
 from typing import Any
 
 from ..config import Config, load_config
 from ..errors import note
-from .cluster import under_torchrun
+from .cluster import torchrun_workers
 from .workers import most_workers
 
 _MILLION = 1e6
@@ -32,11 +31,8 @@ def sized(config: Config) -> Config:
 def expected_hands(config: Config) -> float:
     if config.budget.seconds is None:
         return config.budget.hands or 0
-    if under_torchrun():
-        workers = int(os.environ["WORLD_SIZE"])
-    else:
-        workers = most_workers(config) if config.workers == "auto" else config.workers
-    share = workers * config.budget.seconds / _SECONDS_FOR_A_MILLION
+    local = most_workers(config) if config.workers == "auto" else config.workers
+    share = (torchrun_workers() or local) * config.budget.seconds / _SECONDS_FOR_A_MILLION
     return _MILLION * share**_GROWTH_OF_HANDS
 
 

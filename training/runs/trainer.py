@@ -17,7 +17,7 @@ from ..config.comparing import differing_keys
 from ..config.loading import override_texts
 from ..errors import Interrupted, TrainingError
 from ..selfplay.memory import require_room
-from .cluster import Cluster, joined_under_torchrun, under_torchrun
+from .cluster import Cluster, joined_under_torchrun, torchrun_workers, under_torchrun
 from .dependencies import source_of
 from .job import Job, new_job, resumed_job
 from .logs import ProgressDisplay, metrics_log
@@ -121,7 +121,7 @@ def _reopen(
 
 def _rehearse(stack: ExitStack, job: Job) -> None:
     """Compile, and meet any fault in the user's code, before the clock starts or a file changes."""
-    workers = int(os.environ["WORLD_SIZE"]) if under_torchrun() else worker_count(job.config)
+    workers = torchrun_workers() or worker_count(job.config)
     require_room(job.config, workers)
     if job.config.own_code or workers > 1:  # Generators and connections serve all threads.
         stack.enter_context(seeded(job.config.seed))
