@@ -1,6 +1,6 @@
 """What CPU time buys: python -m benchmarks.budgets runs/strong-* runs/quick-* --plot strength.png
 
-Each run was trained on one worker. Those whose names agree up to the last hyphen form one curve.
+Runs whose names agree up to the last hyphen form one curve.
 """
 
 import argparse
@@ -12,7 +12,8 @@ from typing import NamedTuple
 from matplotlib.figure import Figure
 
 from training import Evaluation, evaluate
-from training.run_folder import read_metrics
+from training.config import stored_config
+from training.run_folder import CONFIG, read_metrics
 
 from .common import machine, margin, print_table
 
@@ -29,8 +30,12 @@ class Point(NamedTuple):
 
 
 def measure(run: Path, deals: int, seed: int) -> Point:
-    last, result = read_metrics(run)[-1], evaluate(run, YARDSTICK, deals=deals, seed=seed)
-    return Point(run.name.rpartition("-")[0], last["time"]["total"] / 60, last["hands"], result)
+    last, workers = read_metrics(run)[-1], stored_config(run / CONFIG).workers
+    if workers == "auto":
+        raise SystemExit(f"{run} was trained with workers=auto, so its CPU time is unknown")
+    result = evaluate(run, YARDSTICK, variant="hearts", players=4, deals=deals, seed=seed)
+    minutes = workers * last["time"]["total"] / 60
+    return Point(run.name.rpartition("-")[0], minutes, last["hands"], result)
 
 
 def rows(points: list[Point]) -> Iterator[list[str]]:
