@@ -1,5 +1,5 @@
 # The last stage of `pretrained-v1`: its policy settles, in small steps.
-# Five runs of `pretrained-v1-long plays_with=auto` lead from runs/pretrained-v1-wide to its `init`.
+# Five runs of `pretrained-v1-long plays_with=numpy` lead from runs/pretrained-v1-wide to its `init`.
 # Each starts from the one before, and ends when it has played the hands in the last column.
 #   seed  budget           ppo.learning_rate  ppo.entropy  hands
 #   15    3,300,000 hands  4e-4               0.0075       2,203,648
@@ -11,7 +11,7 @@ version: 2
 extends: pretrained-v1-long
 seed: 21
 init: runs/pretrained-v1-late
-plays_with: auto
+plays_with: numpy
 
 budget:
   hands: 2_000_000

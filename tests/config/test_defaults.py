@@ -89,3 +89,5 @@ def test_a_stored_config_of_version_1_means_what_it_did(tmp_path):
     )
     save_config(old, tmp_path / "new.yaml")
     assert load_config(tmp_path / "new.yaml") == old
+    (tmp_path / "old.yaml").write_text(text + "plays_with: auto\n")
+    assert load_config(tmp_path / "old.yaml").plays_with == "numpy"

@@ -264,8 +264,24 @@ def test_a_minibatch_in_slices_has_the_same_gradient(monkeypatch):
 
 
 def test_playing_with_numpy_gives_the_update_that_torch_does():
-    (_, quick), (_, usual) = (updated(8, plays_with=name) for name in ("auto", "torch"))
+    (_, quick), (_, usual) = (updated(8, plays_with=name) for name in ("numpy", "torch"))
     assert quick == pytest.approx(usual, abs=2e-3)
+
+
+@pytest.mark.parametrize(
+    "width, precision, choice, player",
+    [
+        (512, "bfloat16", "auto", "BuiltIn"),
+        (512, "float32", "auto", "NumpyNetwork"),
+        (96, "bfloat16", "auto", "NumpyNetwork"),
+        (512, "bfloat16", "numpy", "NumpyNetwork"),
+        (96, "float32", "torch", "BuiltIn"),
+    ],
+)
+def test_torch_plays_only_if_it_is_faster_or_asked_for(width, precision, choice, player):
+    settings = {"network.width": width, "precision": precision, "plays_with": choice}
+    model = Learner(load_config("quick", settings), Cluster()).model
+    assert type(model._player).__name__ == player
 
 
 def test_bfloat16_learns_what_float32_does_and_resumes_exactly():

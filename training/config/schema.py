@@ -149,7 +149,7 @@ class Config(Section):
     )
     device: Annotated[str, Field(pattern=r"^(cpu|cuda(:[0-9]{1,2})?)$"), Name] = "cpu"
     precision: Annotated[Literal["auto", "float32", "bfloat16"], Name] = "auto"
-    plays_with: Annotated[Literal["torch", "auto"], Name] = "auto"
+    plays_with: Annotated[Literal["auto", "numpy", "torch"], Name] = "auto"
     game: GameConfig | None = None
     games: Annotated[list[WeightedGame], Field(min_length=1, max_length=200)] | None = None
     objective: Annotated[Literal["hand", "match"], Name] = "hand"

@@ -17,6 +17,8 @@ def upgraded_config(values: dict[str, Any]) -> dict[str, Any]:
     if values["version"] != 1:
         return values
     values = _V1_CONFIG | values | {"version": 2}
+    if values["plays_with"] == "auto":  # Which then never took torch for its speed.
+        values["plays_with"] = "numpy"
     if isinstance(values.get("ppo"), dict):
         values["ppo"] = _V1_PPO | values["ppo"]
     if isinstance(values["network"], dict):

@@ -10,6 +10,7 @@ from hearts_env.errors import InputError
 from ..config import Config
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # From glibc's malloc.h.
+_LARGE_NETWORK = 300_000  # In weights. About here, torch in bfloat16 overtakes NumPy.
 
 
 def keep_freed_memory() -> None:
@@ -58,3 +59,11 @@ def choose_precision(config: Config, device: torch.device) -> torch.dtype:
         has_instructions = getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)
         return torch.bfloat16 if device.type == "cpu" and has_instructions() else torch.float32
     return getattr(torch, config.precision)
+
+
+def plays_with_numpy(config: Config, network: torch.nn.Module) -> bool:
+    """NumPy wastes less on each of a hand's fifty calls, but only torch multiplies in bfloat16."""
+    if config.device != "cpu" or config.plays_with == "torch":
+        return False
+    low = sum(each.numel() for each in network.parameters() if each.dtype == torch.bfloat16)
+    return config.plays_with == "numpy" or low < _LARGE_NETWORK

@@ -20,7 +20,7 @@ from ..networks.in_numpy import NumpyNetwork
 from ..networks.in_torch import Network, Positions, as_arrays, as_tensors
 from ..policy.checkpoint import prefixed, subgroup
 from .decisions import Decisions
-from .hardware import choose_precision
+from .hardware import choose_precision, plays_with_numpy
 from .optimizer import Soap
 
 _WARM_UP_STEPS = 10
@@ -137,8 +137,7 @@ class Model:
 
     @cached_property
     def _player(self) -> Predictor:
-        """A hand takes some fifty small calls in a row, on which NumPy wastes less than torch."""
-        with_numpy = (self._config.plays_with, self._config.device) == ("auto", "cpu")
+        with_numpy = plays_with_numpy(self._config, self.working)
         return self.player(self.working) if with_numpy else self.working
 
 
