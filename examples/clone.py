@@ -32,4 +32,4 @@ if __name__ == "__main__":
     parser.add_argument("--hands", type=int, default=20_000)
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
-    judge(clone("pretrained", args.hands, args.seed))
+    judge(clone("pretrained-v1", args.hands, args.seed))

@@ -1,4 +1,4 @@
-"""Fine-tune a small chat model on the pretrained agent's moves, and judge it before and after.
+"""Fine-tune a small chat model on the moves of `pretrained-v1`, and judge it before and after.
 
 pip install "transformers>=5.27"
 python examples/llm_finetune.py --out runs/smol
@@ -68,7 +68,7 @@ class Chat:
 
 
 def fine_tune(chat: Chat, variant: str, steps: int, seed: int) -> None:
-    data = collect("pretrained", steps * BATCH, seed, rules=variant, observation="text")
+    data = collect("pretrained-v1", steps * BATCH, seed, rules=variant, observation="text")
     choices = torch.from_numpy(data["mask"].sum(axis=1) > 1).nonzero()[:, 0]
     chat.model.requires_grad_(False)
     chat.model.base_model.layers[-TUNED_LAYERS:].requires_grad_(True)
@@ -96,7 +96,7 @@ def judge(when: str, chat: Chat, variant: str, deals: int) -> None:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description="Fine-tune a chat model on `pretrained`'s moves.")
+    parser = argparse.ArgumentParser(description="Fine-tune a chat model on a teacher's moves.")
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
     parser.add_argument("--variant", default="mini")
     parser.add_argument("--steps", type=int, default=18)

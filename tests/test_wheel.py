@@ -60,7 +60,7 @@ def needed_by(package):
 
 def test_the_wheel_holds_the_configs_the_weights_and_the_pages(full):
     site = full.locate_file("")
-    weights = [f"policy/weights/pretrained-v{version}.safetensors" for version in (0, 1)]
+    weights = [f"policy/weights/pretrained-v{version}.safetensors" for version in range(3)]
     for path in (
         *weights,
         "apps/play/static/play.js",

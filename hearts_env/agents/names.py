@@ -24,7 +24,7 @@ AgentSpec: TypeAlias = "str | os.PathLike[str] | Agent | Callable[[], Agent] | E
 
 _BUILT_IN = {"random": RandomAgent, "heuristic-v0": HeuristicAgent, "search-v0": SearchAgent}
 # Entry points. List a name's versions from the oldest to the newest.
-_PLUGINS = ("pretrained-v0", "pretrained-v1", "expert-v0", "expert-v1")
+_PLUGINS = ("pretrained-v0", "pretrained-v1", "pretrained-v2", "expert-v0", "expert-v1")
 _NEWEST = {name.partition("-v")[0]: name for name in (*_BUILT_IN, *_PLUGINS)}
 
 # Only in the process of an agent that is named as code: what its own checkpoints may import.

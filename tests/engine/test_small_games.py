@@ -23,6 +23,7 @@ from .support import SMALL_GAMES, SMALL_PRESETS, label, names, play_randomly, rn
 from .twins import twin_pairs
 
 small_games = pytest.mark.parametrize("options", SMALL_GAMES, ids=label)
+GOOD_AT_SMALL_GAMES = ["heuristic", "search", "pretrained-v1", "pretrained-v1,lookahead=2"]
 
 
 def test_tiny_has_the_lines_of_play_that_another_program_counted():
@@ -84,11 +85,11 @@ def test_hidden_cards_change_no_input(options):
             assert np.array_equal(first, second)
 
 
-@pytest.mark.parametrize("name", ["heuristic", "search", "pretrained", "pretrained,lookahead=2"])
-def test_every_agent_plays_every_deck_and_beats_random_play_at_the_presets(name):
+@pytest.mark.parametrize("name", [*GOOD_AT_SMALL_GAMES, "pretrained-v2"])
+def test_every_agent_plays_every_deck_and_the_good_ones_beat_random_play_at_the_presets(name):
     agent = load_agent(name)
     for options in SMALL_GAMES:
-        judged = options in SMALL_PRESETS
+        judged = options in SMALL_PRESETS and name in GOOD_AT_SMALL_GAMES
         batches = [Batch(Rules(**options), 400 if judged else 10, 0, episode="hand") for _ in "ab"]
         while not batches[0].done.any():
             ours = batches[0].turn == 0

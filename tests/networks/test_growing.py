@@ -11,7 +11,7 @@ from training import load_agent, resume
 from ..runs.support import PROBES
 
 SHORT = ["workers=1", "budget.hands=64", "ppo.hands_per_update=32", "monitor.deals=0"]
-LARGER = ["grow.width=400", "grow.depth=4", "grow.card_width=100"]
+LARGER = ["grow.width=400", "grow.depth=4", "grow.card_width=176"]
 
 
 @pytest.fixture
@@ -30,11 +30,11 @@ def judgements(name):
     return np.array(found)
 
 
-@pytest.mark.parametrize("init", ["pretrained-v0", "pretrained-v1"])
+@pytest.mark.parametrize("init", ["pretrained-v0", "pretrained-v1", "pretrained-v2"])
 def test_it_plays_on_as_it_did(train, init):
     run = train(f"init={init}", "objective=match", "ppo.learning_rate=1e-12", *LARGER)
     network = load_agent(run).checkpoint.metadata.network
-    assert (network.width, network.depth, network.card_width) == (400, 4, 100)
+    assert (network.width, network.depth, network.card_width) == (400, 4, 176)
     assert judgements(run) == pytest.approx(judgements(init), abs=2e-3)
 
 

@@ -1,6 +1,7 @@
 """The shipped agents: their files never change, and they play as the model card says."""
 
 import hashlib
+import re
 import zlib
 
 import numpy as np
@@ -13,7 +14,8 @@ from hearts_env.agents.names import resolve
 from hearts_env.cards import card_names
 from training import evaluate, load_agent
 from training.config import load_config
-from training.policy.agent import PRETRAINED_V0, PRETRAINED_V1
+from training.policy.agent import PRETRAINED
+from training.runs.sizing import sized
 
 from ..engine.support import PRESET_GAMES, label
 from ..runs.support import ROOT
@@ -21,7 +23,7 @@ from ..runs.support import ROOT
 
 def test_the_files_are_the_ones_on_the_model_card():
     card = (ROOT / "docs/pretrained.md").read_text(encoding="utf-8")
-    files = [path.read_bytes() for path in (PRETRAINED_V0, PRETRAINED_V1)]
+    files = [path.read_bytes() for path in PRETRAINED]
     assert all(hashlib.sha256(file).hexdigest() in card for file in files)
     assert sum(map(len, files)) < 10**7
 
@@ -39,10 +41,22 @@ def test_it_came_from_the_bundled_config(name, stage):
     assert metadata.network == network
 
 
-def test_bare_names_mean_the_newest_and_the_expert_is_it_looking_ahead():
+def test_version_2_is_what_the_command_on_the_model_card_trains():
+    card = (ROOT / "docs/pretrained.md").read_text(encoding="utf-8")
+    keys = re.search(r"^hearts train strong (.+)$", card, re.MULTILINE)[1].split()
+    config = sized(load_config("strong", keys))
+    metadata = load_agent("pretrained-v2").checkpoint.metadata
+    assert config.init is None and config.workers * config.budget.seconds <= 24 * 3600
+    assert [game.rules for game in metadata.games] == list(config.rules)
+    assert (metadata.seed, metadata.objective) == (config.seed, config.objective)
+    assert metadata.network == config.network
+    assert metadata.progress.seconds["total"] == pytest.approx(config.budget.seconds, abs=60)
+
+
+def test_bare_names_mean_the_newest_and_the_expert_is_version_1_looking_ahead():
     newest, expert = resolve("pretrained"), resolve("expert")
-    assert (newest.name, expert.name) == ("pretrained-v1", "expert-v1")
-    assert expert.agent.sha256 == newest.agent.sha256
+    assert (newest.name, expert.name) == ("pretrained-v2", "expert-v1")
+    assert expert.agent.sha256 == load_agent("pretrained-v1").sha256
     assert (newest.agent.lookahead, expert.agent.lookahead) == (0, 64)
 
 
@@ -88,7 +102,9 @@ def test_version_0_keeps_its_play():
 
 
 # The seeds avoid near ties between cards, which processors could round either way.
-@pytest.mark.parametrize(("version", "seed", "checksum"), [(0, 0, 1454344477), (1, 8, 2322642606)])
+@pytest.mark.parametrize(
+    ("version", "seed", "checksum"), [(0, 0, 1454344477), (1, 8, 2322642606), (2, 7, 2223781941)]
+)
 def test_each_version_keeps_its_play_in_every_game_and_in_mid_match(version, seed, checksum):
     games = [*GAMES, Rules(moon="off"), Rules("omnibus", moon="subtract", rounds=9)]
     batch, agent, moves = Batch(games, 46, seed), load_agent(f"pretrained-v{version}"), []

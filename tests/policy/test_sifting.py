@@ -30,7 +30,7 @@ def model_of(others):
     return strangers(load_agent("pretrained-v0").network)
 
 
-@pytest.mark.parametrize("name", ["pretrained-v0", "pretrained-v1"])
+@pytest.mark.parametrize("name", ["pretrained-v0", "pretrained-v1", "pretrained-v2"])
 @pytest.mark.parametrize("game", PRESET_GAMES[::4], ids=label)
 def test_the_likelihood_is_that_of_the_others_plays_in_the_last_two_tricks(game, name):
     agent, game, plays = load_agent(name), Game(Rules(**game), seed=3, episode="hand"), []

@@ -26,7 +26,7 @@ from .others import Others, strangers
 from .values import for_points, in_points
 
 _WEIGHTS = Path(__file__).with_name("weights")
-PRETRAINED_V0, PRETRAINED_V1 = (_WEIGHTS / f"pretrained-v{n}.safetensors" for n in (0, 1))
+PRETRAINED = tuple(_WEIGHTS / f"pretrained-v{version}.safetensors" for version in range(3))
 _GOALS = ("hand", "match")
 
 
@@ -89,7 +89,7 @@ class CheckpointAgent(NetworkAgent):
         self.hands: int = checkpoint.metadata.progress.hands
         self.sha256: str = checkpoint.sha256
         copies = one_of("others", others, ("copies", "strangers")) == "copies"
-        # The older network foretells strangers better than the newer, in a third of the time.
+        # pretrained-v0 foretells strangers better than pretrained-v1, in a third of the time.
         basis = self if copies else pretrained_v0(objective=self.objective)
         model = (Others if copies else strangers)(basis.network)
         self._thinker = Lookahead(self.network, model, self.objective == "match", passes=copies)
@@ -170,7 +170,8 @@ def from_checkpoint(
     return CheckpointAgent(checkpoint, allow, sample, lookahead, objective, others)
 
 
-pretrained_v0 = partial(from_checkpoint, PRETRAINED_V0, ())
-pretrained_v1 = partial(from_checkpoint, PRETRAINED_V1, ())
+pretrained_v0, pretrained_v1, pretrained_v2 = (
+    partial(from_checkpoint, path, ()) for path in PRETRAINED
+)
 expert_v0 = partial(pretrained_v1, lookahead=64)
 expert_v1 = partial(pretrained_v1, lookahead=64, others="strangers")
