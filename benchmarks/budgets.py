@@ -40,7 +40,7 @@ def measure(run: Path, deals: int, seed: int) -> Point:
 
 def rows(points: list[Point]) -> Iterator[list[str]]:
     for recipe, minutes, hands, result in points:
-        yield [f"`{recipe}`", f"{minutes:,.0f}", f"{round(hands, -3):,}", margin(result)]
+        yield [f"`{recipe}`", f"{round(minutes, 1):,g}", f"{round(hands, -3):,}", margin(result)]
 
 
 def draw(points: list[Point], shipped: dict[str, float], path: Path) -> None:
