@@ -12,9 +12,7 @@ from training.config import load_config
 from training.run_folder import read_metrics
 from training.runs.sizing import sized
 
-from .common import machine, print_table
-
-_PHASES = ("play", "learn", "sync")
+from .common import PHASES, machine, print_table
 
 
 def speed_rows(settings: Sequence[str], hands: float, seconds: float) -> Iterator[list[str]]:
@@ -33,7 +31,7 @@ def speed_rows(settings: Sequence[str], hands: float, seconds: float) -> Iterato
             f"`{device}`",
             workers,
             f"{size / spent['total']:,.0f} ({min(rates):,.0f} to {max(rates):,.0f})",
-            *(f"{1000 * spent[phase]:.0f}" for phase in _PHASES),
+            *(f"{1000 * spent[phase]:.0f}" for phase in PHASES),
         ]
 
 

@@ -11,9 +11,7 @@ from typing import Any
 
 from training import evaluate
 
-from .common import last_metrics, machine, margin, print_table, seeded_runs
-
-_PHASES = ("play", "learn", "sync")
+from .common import PHASES, last_metrics, machine, margin, print_table, seeded_runs
 
 
 def settings(workers: int) -> dict[str, list[str]]:
@@ -43,9 +41,7 @@ def speed_rows(workers: int, seconds: float, rounds: int) -> Iterator[list[str]]
             lines[name] += found
     for name in jobs:
         ratios = [rate / lone for rate, lone in zip(rates[name], rates["`workers=1`"], strict=True)]
-        spent = [
-            mean(line["time"][key] / line["update"] for line in lines[name]) for key in _PHASES
-        ]
+        spent = [mean(line["time"][key] / line["update"] for line in lines[name]) for key in PHASES]
         yield [
             name,
             f"{median(rates[name]):,.0f}",

@@ -7,7 +7,7 @@ from training import evaluate, exploit, resume
 from training.config.built_in import ALGORITHMS
 from training.run_folder import read_metrics
 
-from .support import POOL, ROOT
+from .support import POOL, ROOT, untimed_metrics
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
 
@@ -17,10 +17,6 @@ READER = ["network.kind=play-reader", "network.gated=true"]
 
 def own(network, inputs="flat"):
     return [f"network={{class: '{ROOT}/examples/{network}', inputs: {inputs}}}"]
-
-
-def figures(line):
-    return {name: value for name, value in line.items() if name != "time"}
 
 
 @pytest.mark.parametrize(
@@ -42,8 +38,8 @@ def figures(line):
 def test_a_gpu_learns_what_the_processor_does(train, keys):
     # SOAP's first bases are arbitrary where no gradient has been, so two devices choose others.
     keys = [*keys, "precision=float32", "ppo.optimizer=adam", "budget.hands=64"]
-    ours, theirs = (read_metrics(train(*keys, device)) for device in (GPU, "device=cpu"))
-    assert figures(ours[0]) == pytest.approx(figures(theirs[0]), rel=0.01, abs=1e-3)
+    ours, theirs = (untimed_metrics(train(*keys, device)) for device in (GPU, "device=cpu"))
+    assert ours[0] == pytest.approx(theirs[0], rel=0.01, abs=1e-3)
     assert ours[-1]["hands"] == 64
 
 
