@@ -13,7 +13,7 @@ from matplotlib.axes import Axes
 
 from hearts_env import Rules
 from training import evaluate, exploit, train
-from training.config.built_in import ALGORITHMS
+from training.config.algorithm import ALGORITHMS
 from training.evaluation.intervals import estimate
 from training.report import plots
 from training.report.curves import exploitabilities

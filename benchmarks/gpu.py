@@ -26,7 +26,7 @@ from .common import PHASES, machine, margin, print_table
 
 def strong(args: argparse.Namespace, *keys: str) -> Config:
     keys = f"device={args.device}", "workers=1", f"budget.seconds={args.seconds}", *keys
-    return sized(load_config("strong", keys))
+    return sized(load_config("strong", [*keys, "stranger_share=0"]))  # They play on the host.
 
 
 def tests(args: argparse.Namespace) -> None:
@@ -98,7 +98,9 @@ def response(args: argparse.Namespace) -> None:
 
 def workers(args: argparse.Namespace) -> None:
     """On the processor, with the sizes for ten million hands."""
-    config = sized(load_config("strong", ["budget.hands=1e7", "monitor.deals=0"]))
+    config = sized(
+        load_config("strong", ["budget.hands=1e7", "monitor.deals=0", "stranger_share=0"])
+    )
 
     def row(count: int) -> list[str]:
         keys = [f"workers={count}", f"budget.hands={4 * config.update_size(1)}"]

@@ -27,6 +27,10 @@ ppo:
   clip: 0.2
   weight_decay: 0.03
 
+# Self-play alone gains little against players of another kind.
+stranger_share: 0.65
+stranger_after: 0.75
+
 # These count only with `objective: match`.
 match_after: 0.4
 match_share: 0.25

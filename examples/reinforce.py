@@ -14,6 +14,7 @@ class Reinforce(Algorithm):
         """The config's section `reinforce`, which also has the keys that all algorithms share."""
 
         entropy: float = Field(default=0.05, ge=0)
+        """The entropy bonus."""
 
     def begin(self) -> None:
         self.baseline = 0.0  # Like any attribute, it is saved and resumed.

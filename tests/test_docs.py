@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from hearts_env import OBSERVATION_LAYOUT, load_records
+from hearts_env import load_records
 from hearts_env.rules.options import OPTIONS
 from hearts_env.rules.presets import PRESETS
 from training import train
@@ -96,12 +96,6 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", text_of(target), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
-
-
-def test_the_observation_table_is_the_layout():
-    rows = re.findall(r"^\| `(\w+)` \| (\d+) \|.*\|$", text_of(ROOT / "docs/environments.md"), re.M)
-    layout = [(name, str(at.stop - at.start)) for name, at in OBSERVATION_LAYOUT.items()]
-    assert rows == layout
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from pkgutil import resolve_name
 from types import ModuleType
 from typing import Any, TypeAlias
 
@@ -14,25 +15,25 @@ from ..checks import parse_scalar, split_reference
 from ..errors import AgentError, InputError, brief, suggest
 from .base import Agent
 from .bots.command import RUNNERS, CommandAgent, naming_hint
-from .builtin import HeuristicAgent, RandomAgent, SearchAgent
 from .by_deck import ByDeck
 from .entrant import Entrant, Lease, blaming, is_recurrent
 from .imports import import_reference, import_source
 from .processes.base import Limits, RemoteAgent
 from .processes.hosted import HostedAgent, Source
-from .shooter import ShooterAgent
 
 AgentSpec: TypeAlias = "str | os.PathLike[str] | Agent | Callable[[], Agent] | Entrant"
 
+# A name's versions go from the oldest to the newest. Each loads on use, since networks load slowly.
 _BUILT_IN = {
-    "random": RandomAgent,
-    "heuristic-v0": HeuristicAgent,
-    "search-v0": SearchAgent,
-    "shooter-v0": ShooterAgent,
+    "random": "builtin:RandomAgent",
+    "heuristic-v0": "builtin:HeuristicAgent",
+    "search-v0": "builtin:SearchAgent",
+    "shooter-v0": "shooter:ShooterAgent",
+    "stranger-v0": "stranger:StrangerAgent",
+    **{f"pretrained-v{version}": f"trained:pretrained_v{version}" for version in range(3)},
+    **{f"expert-v{version}": f"trained:expert_v{version}" for version in range(2)},
 }
-# List a name's versions from the oldest to the newest.
-_SHIPPED = ("pretrained-v0", "pretrained-v1", "pretrained-v2", "expert-v0", "expert-v1")
-_NEWEST = {name.partition("-v")[0]: name for name in (*_BUILT_IN, *_SHIPPED)}
+_NEWEST = {name.partition("-v")[0]: name for name in _BUILT_IN}
 
 # Only in the process of an agent that is named as code: what its own checkpoints may import.
 _allowed_here: list[str] = []
@@ -59,7 +60,7 @@ def resolve(spec: AgentSpec, allow: Collection[str] = (), limits: Limits | None 
         return spec
     if isinstance(spec, str | os.PathLike):
         modules = *_allowed_here, *([allow] if isinstance(allow, str) else allow or ())
-        return _resolve_name(spec if isinstance(spec, str) else path_name(spec), modules, limits)
+        return _named(spec if isinstance(spec, str) else path_name(spec), modules, limits)
     name, source = _source_of(spec)
     agent, make = source
     lease = Lease(agent) if make and hasattr(agent, "close") else None
@@ -116,7 +117,7 @@ def _is_script(name: str) -> bool:
 
 
 def _is_ours(name: str) -> bool:
-    return name.strip().lower() in (*_BUILT_IN, *_NEWEST, *_SHIPPED)
+    return name.strip().lower() in (*_BUILT_IN, *_NEWEST)
 
 
 def split_options(text: str) -> tuple[str, dict[str, Any]]:
@@ -132,7 +133,7 @@ def split_options(text: str) -> tuple[str, dict[str, Any]]:
     return ",".join(parts).strip(), dict(reversed(options.items()))
 
 
-def _resolve_name(text: str, allow: Collection[str], limits: Limits | None) -> Entrant:
+def _named(text: str, allow: Collection[str], limits: Limits | None) -> Entrant:
     if is_command(text):
         bot = CommandAgent(text, limits or Limits())
         return Entrant(bot.name, bot, users_code=True, lease=Lease(bot))
@@ -142,15 +143,14 @@ def _resolve_name(text: str, allow: Collection[str], limits: Limits | None) -> E
         for key, value in options.items()
     )
     if name.lower() == "pretrained":  # `for_games` gives its version, once the game is known.
-        full, small = (_resolve_name(f"pretrained-v{n}{suffix}", (), None) for n in (2, 1))
+        full, small = (_named(f"pretrained-v{n}{suffix}", (), None) for n in (2, 1))
         return Entrant(f"pretrained{suffix}", ByDeck(f"pretrained{suffix}", full, small))
     kind = _NEWEST.get(name.lower(), name.lower())
     if kind in _BUILT_IN:
-        return Entrant(kind + suffix, _bound(kind, _BUILT_IN[kind], options)())
-    if kind in _SHIPPED:
-        return Entrant(kind + suffix, _bound(kind, _trained(kind.replace("-", "_")), options)())
+        make = resolve_name(f"{__package__}.{_BUILT_IN[kind]}")
+        return Entrant(kind + suffix, _bound(kind, make, options)())
     if path := names_path(text):
-        load = partial(_trained("from_checkpoint"), path, allow)
+        load = partial(resolve_name(f"{__package__}.trained:CheckpointAgent"), path, allow)
         try:
             return Entrant(name + suffix, _bound(name, load, options)())
         except InputError as error:
@@ -169,12 +169,6 @@ def _resolve_name(text: str, allow: Collection[str], limits: Limits | None) -> E
         f"{brief(name)} is no agent name, checkpoint, run folder or module:name: "
         + suggest(name, _NEWEST)
     )
-
-
-def _trained(name: str) -> Any:
-    from . import trained  # Only now, since reading checkpoints needs slow imports.
-
-    return getattr(trained, name)
 
 
 def _load_in_child(text: str, name: str, options: dict[str, Any], allow: Any) -> Source:

@@ -30,14 +30,10 @@ PRETRAINED = tuple(_WEIGHTS / f"pretrained-v{version}.safetensors" for version i
 _GOALS = ("hand", "match")
 
 
-class NetworkAgent(BatchedAgent):
-    """Plays the network's best card, or with `sample` draws one from its policy."""
+class CandidateAgent(BatchedAgent):
+    """Makes forced moves itself, and leaves choices among a network's candidates to `_decide`."""
 
-    def __init__(self, network: Predictor, sample: bool = False) -> None:
-        super().__init__()
-        if not isinstance(sample, bool):
-            raise InputError(f"sample must be true or false, not {brief(sample)}")
-        self.network, self.sample = network, sample
+    network: Predictor
 
     def _choose(self, views: Views, seeds: Ints) -> Ints:
         rows, alike = rows_of(views), self.network.alike
@@ -46,6 +42,19 @@ class NetworkAgent(BatchedAgent):
         if len(open_ := np.flatnonzero(choices & (choices - 1))):
             cards[open_] = self._decide(views[open_], choices[open_], seeds[open_])
         return cards_to_play(rows, choices, cards, alike)
+
+    def _decide(self, views: Views, choices: Ints, seeds: Ints) -> Ints:
+        raise NotImplementedError
+
+
+class NetworkAgent(CandidateAgent):
+    """Plays the network's best card, or with `sample` draws one from its policy."""
+
+    def __init__(self, network: Predictor, sample: bool = False) -> None:
+        super().__init__()
+        if not isinstance(sample, bool):
+            raise InputError(f"sample must be true or false, not {brief(sample)}")
+        self.network, self.sample = network, sample
 
     def _decide(self, views: Views, choices: Ints, seeds: Ints) -> Ints:
         logits, _ = self.network.predict(rows_of(views), choices)
@@ -64,13 +73,14 @@ class CheckpointAgent(NetworkAgent):
 
     def __init__(
         self,
-        checkpoint: Checkpoint,
+        path: Path,
         allow: Collection[str],
         sample: bool = False,
         lookahead: int = 0,
         objective: str | None = None,
         others: str = "copies",
     ) -> None:
+        checkpoint = read_checkpoint(latest_checkpoint(path))
         trained_for = checkpoint.metadata.objective
         self.objective = one_of(
             "objective", trained_for if objective is None else objective, _GOALS
@@ -151,20 +161,8 @@ def _network_of(checkpoint: Checkpoint, sees_scores: bool) -> Predictor:
         return runner.load()(shape, sees_scores, weights)
 
 
-def from_checkpoint(
-    path: Path,
-    allow: Collection[str],
-    sample: bool = False,
-    lookahead: int = 0,
-    objective: str | None = None,
-    others: str = "copies",
-) -> CheckpointAgent:
-    checkpoint = read_checkpoint(latest_checkpoint(path))
-    return CheckpointAgent(checkpoint, allow, sample, lookahead, objective, others)
-
-
 pretrained_v0, pretrained_v1, pretrained_v2 = (
-    partial(from_checkpoint, path, ()) for path in PRETRAINED
+    partial(CheckpointAgent, path, ()) for path in PRETRAINED
 )
 expert_v0 = partial(pretrained_v1, lookahead=64)
 expert_v1 = partial(pretrained_v1, lookahead=64, others="strangers")

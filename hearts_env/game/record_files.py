@@ -1,4 +1,4 @@
-"""Game records as JSON Lines, one game a line. `docs/records.md` describes the format."""
+"""Game records as JSON Lines, one game a line. `docs/formats.md` describes the format."""
 
 import json
 from collections.abc import Iterable, Iterator

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.layout import Doubles, Ints, Rows
+from ..core.bits import count, lowest
+from ..core.layout import Doubles, Floats, Ints, Rows
 from ..core.policies import heuristic_cards
-from .choosing import draw_cards
-from .hindsight import style_chances
+from . import kernel
+from .choosing import alike_cards, draw_cards
 from .networks.base import Predictor
 
 
@@ -28,7 +29,7 @@ class Others:
     def chances(self, views: Rows, choices: Ints, cards: Ints) -> Doubles:
         """`[view, style]`: how likely each style is to play the view's card."""
         logits, by_rule = self.network.predict(views, choices)[0], self._by_rule(views, choices)
-        return style_chances(views, choices, logits, by_rule, np.array(self.styles), cards)
+        return _style_chances(views, choices, logits, by_rule, np.array(self.styles), cards)
 
     def play(self, views: Rows, choices: Ints, styles: Doubles, seeds: Ints) -> Ints:
         """A candidate for each view, in that view's style."""
@@ -49,3 +50,30 @@ def strangers(network: Predictor) -> Others:
     """A strong player, a middling one, and one that mostly goes by rules of thumb."""
     styles = (0.55, 0.0), (0.2, 0.6), (0.1, 1.9)
     return Others(network, styles, firmness=1.3, tricks=52, slips=0.05, overlap=0.4)
+
+
+@kernel
+def _style_chances(
+    views: Rows, choices: Ints, logits: Floats, by_rule: Ints, styles: Doubles, cards: Ints
+) -> Doubles:
+    """`[view, style]`: the chance of the view's card, which is shared with those that play alike.
+
+    A style is a weight for the logits, and a bonus for the candidate `by_rule`.
+    """
+    chances, liking = np.zeros((len(views), len(styles))), np.empty(52)
+    for i in range(len(views)):
+        for style in range(len(styles)):
+            left, played, sharers = choices[i], 0, 1
+            for place in range(count(choices[i])):
+                card = lowest(left)
+                liking[place] = styles[style, 0] * logits[i, card]
+                liking[place] += styles[style, 1] * (card == by_rule[i])
+                alike = alike_cards(views[i].legal, choices[i], card)
+                if alike >> cards[i] & 1:
+                    played, sharers = place, count(alike)
+                left &= left - 1
+            total = 0.0
+            for place in range(count(choices[i])):
+                total += np.exp(liking[place] - liking[played])
+            chances[i, style] = 1 / (total * sharers)
+    return chances

@@ -94,15 +94,25 @@ class GameConfig(Section):
 
 class NetworkConfig(Section):
     kind: Annotated[str, Name] = "card-scorer"
+    """`card-scorer` or `play-reader`."""
     width: Width = 96
+    """The width of the trunk."""
     depth: Depth = 1
+    """The residual layers in the trunk."""
     card_width: CardWidth = 32
+    """The width of the layers that score a card."""
     gated: bool = False
+    """Whether the table gates the layers that score a card."""
     guess_width: Annotated[Whole, Field(ge=1, le=512)] = 64
+    """The width of a play reader's guess."""
     alike: Annotated[Literal["any", "lowest", "separate"], Name] = "any"
+    """Which of the cards that play alike it plays, or that they are separate choices."""
     class_: Annotated[Reference | None, Field(alias="class")] = None
+    """Your own torch module, as `module:Class` or `file.py:Class`."""
     args: dict[str, Any] = Field(default={})
+    """The arguments of that class."""
     inputs: Annotated[Literal["flat", "features", "features+history"], Name] = "flat"
+    """What that class gets. It learns far faster from `features`."""
 
     @field_validator("kind")
     @classmethod

@@ -2,10 +2,15 @@
 
 import numpy as np
 
-from ..core.layout import TABLE, VIEW, Doubles, Ints, Rows
+from ..core.bits import count, lowest
+from ..core.dealing import start_hand
+from ..core.knowledge import see
+from ..core.layout import PASSING, TABLE, VIEW, Doubles, Ints, Rows
+from ..core.moves import make_move
 from ..rules.options import MAX_SEATS
+from . import kernel
 from .beliefs import draw_deals, guessed_logits
-from .hindsight import next_plays, take_back
+from .choosing import candidates_of
 from .networks.base import Predictor
 from .others import Others
 
@@ -40,8 +45,8 @@ def log_likelihoods(others: Others, tables: Rows, viewers: Ints, alike: int) -> 
     by_chance, views = np.zeros((len(tables), MAX_SEATS)), np.empty(len(tables), VIEW)
     fits = np.zeros((len(tables), MAX_SEATS, len(others.styles)))
     replays = tables.take(np.arange(len(tables)))
-    take_back(replays, others.tricks)
-    while (found := next_plays(replays, tables, viewers, alike, views, by_chance)).size:
+    _take_back(replays, others.tricks)
+    while (found := _next_plays(replays, tables, viewers, alike, views, by_chance)).size:
         which, choices, cards, legal = found
         seen = views[: len(which)]
         over_random = others.chances(seen, choices, cards) * legal[:, None]
@@ -53,3 +58,46 @@ def _style_shares(fits: Doubles) -> Doubles:
     """The last two axes are seats and styles. Players at one table tend to be of a kind."""
     pooled = (1 - _KINSHIP) * fits + _KINSHIP * fits.sum(axis=-2, keepdims=True)
     return np.exp(pooled - np.logaddexp.reduce(pooled, axis=-1, keepdims=True))
+
+
+@kernel
+def _take_back(tables: Rows, tricks: int) -> None:
+    """Take back as many plays as make so many tricks, but no passes."""
+    for table in tables:
+        if table.board.phase == PASSING:
+            continue
+        passed, cards = table.passed.copy(), table.board.play_cards.copy()
+        kept = max(0, table.board.play_count - tricks * table.rules.players)
+        start_hand(table)
+        while table.board.phase == PASSING:
+            make_move(table, lowest(passed[table.board.turn] & table.hands[table.board.turn]))
+        for card in cards[:kept]:
+            make_move(table, np.int64(card))  # type: ignore[arg-type]
+
+
+@kernel
+def _next_plays(
+    replays: Rows, tables: Rows, viewers: Ints, alike: int, views: Rows, fits: Doubles
+) -> Ints:
+    """Replay each table up to and including the next real choice of a seat other than its viewer.
+
+    Fills `views` with what those seats saw, and returns four rows: the tables, the candidates, the
+    cards played, and how many were legal. Each play adds its log-probability by chance to
+    `fits[table, seat]`.
+    """
+    found, waiting = np.empty((4, len(tables)), np.int64), 0
+    for index in range(len(tables)):
+        replay, board, view = replays[index], tables[index].board, views[waiting]
+        while replay.board.play_count < board.play_count:
+            card = np.int64(board.play_cards[replay.board.play_count])
+            see(replay, replay.board.turn, view)
+            make_move(replay, card)  # type: ignore[arg-type]
+            if view.seat != viewers[index]:
+                fits[index, view.seat] -= np.log(count(view.legal))
+                choices = candidates_of(view, alike)
+                if count(choices) > 1:
+                    found[0, waiting], found[1, waiting] = index, choices
+                    found[2, waiting], found[3, waiting] = card, count(view.legal)
+                    waiting += 1
+                    break
+    return found[:, :waiting].copy()

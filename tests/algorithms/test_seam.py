@@ -14,7 +14,7 @@ from hearts_env import Game, InputError, Rules
 from hearts_env.policy.checkpoint import read_checkpoint
 from training import Decisions, load_agent, resume, train, write_report
 from training.config import load_config
-from training.config.built_in import ALGORITHMS
+from training.config.algorithm import ALGORITHMS
 from training.runs.loop import Bookkeeper
 from training.selfplay.buffer import Buffer
 from training.selfplay.cluster import Cluster

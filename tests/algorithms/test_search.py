@@ -56,7 +56,9 @@ def test_an_agent_plays_the_weights_of_the_moment():
 def test_it_chooses_its_opponents_by_weight():
     learner = learner_for()
     pool = {learner.model.copy(): 3, "heuristic": 1, "random": 0, learner.model: 4}
-    seating = learner._league.seat(np.full(3000, 4), pool, np.random.default_rng(0))
+    seating = learner._league.seat(
+        np.full(3000, 4), np.zeros(3000, bool), pool, np.random.default_rng(0)
+    )
     assert [each.name for each in seating.on_host] == ["heuristic-v0"] and len(
         seating.networks
     ) == 1

@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 
 from hearts_env import InputError, Rules
 from training.config import Config, bundled_names, load_config, save_config
-from training.config.algorithm import Settings, algorithm_class
-from training.config.built_in import ALGORITHMS
+from training.config.algorithm import algorithm_class
 from training.config.mistakes import known_keys
 
 from ..engine.support import seeded
@@ -36,15 +35,6 @@ def load(tmp_path):
 def test_bundled_configs_load_and_survive_saving(name, tmp_path):
     save_config(load_config(name), tmp_path / "saved.yaml")
     assert load_config(tmp_path / "saved.yaml") == load_config(name.upper())
-
-
-def test_the_manual_lists_every_key():
-    manual = "".join(page.read_text(encoding="utf-8") for page in (ROOT / "docs").glob("*.md"))
-    leaves = [key for key in KEYS if not any(other.startswith(f"{key}.") for other in KEYS)]
-    for name in ALGORITHMS:
-        own = algorithm_class(name).Settings.model_fields.keys() - Settings.model_fields.keys()
-        leaves += [f"{name}.{key}" for key in own]
-    assert [key for key in leaves if f"`{key}`" not in manual] == []
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
@@ -290,5 +280,6 @@ def test_the_sizes_in_a_bundled_config_give_way_to_init_but_a_users_stay():
 
 def test_each_stage_of_the_shipped_weights_starts_from_another():
     starts = {load_config(stage).init for stage in STAGES}
-    others = {None, "pretrained-v0", "runs/pretrained-v1-late"}  # The last stage's comment has it.
-    assert starts - others < {f"runs/{stage}" for stage in STAGES} and len(starts) == 10
+    others = {None, "pretrained-v0", "pretrained-v2"}
+    others.add("runs/pretrained-v1-late")  # The last stage's comment has it.
+    assert starts - others < {f"runs/{stage}" for stage in STAGES} and len(starts) == 11

@@ -4,7 +4,7 @@ import pytest
 
 from hearts_env import InputError, Rules
 from training.config import load_config, save_config
-from training.config.built_in import ALGORITHMS
+from training.config.algorithm import ALGORITHMS
 
 from ..runs.support import ROOT
 

@@ -6,7 +6,7 @@ import torch
 
 from hearts_env import ArrayEnv, IllegalMoveError, Rules
 from training import evaluate, exploit, resume
-from training.config.built_in import ALGORITHMS
+from training.config.algorithm import ALGORITHMS
 from training.run_folder import read_metrics
 
 from ..engine.support import EVERY_GAME

@@ -14,7 +14,7 @@ from hearts_env.envs import array
 from hearts_env.game.views import rows_of
 from training import tensors
 from training.config import load_config
-from training.config.built_in import ALGORITHMS
+from training.config.algorithm import ALGORITHMS
 from training.runs.job import new_job
 from training.selfplay.cluster import Cluster
 

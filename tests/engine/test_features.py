@@ -1,7 +1,6 @@
 """Version 1 of the card features never changes, and its columns hold what their names say."""
 
 import json
-import re
 from pathlib import Path
 
 import numpy as np
@@ -107,13 +106,3 @@ def test_every_seats_features_keep_to_the_space_whatever_the_rules():
             for name, values in views.features().items():
                 assert ((space[name].low <= values) & (values <= space[name].high)).all()
         batch.step(batch.act("random"))
-
-
-def test_the_manual_has_every_column():
-    """It writes a family of names once, with a part that stands for the other seats."""
-    text = (Path(__file__).parents[2] / "docs/features.md").read_text(encoding="utf-8")
-    cells = re.findall(r"^\| (`.*?) \|", text, re.M)
-    documented = {name for cell in cells for name in re.findall(r"`(\w+)`", cell)}
-    family = r"^(clubs|diamonds|hearts|spades|suit)_"
-    names = {re.sub(family, "", name) for row in FEATURE_NAMES.values() for name in row}
-    assert {re.sub("^(left|right|middle)_", "OTHER_", name) for name in names} == documented

@@ -130,7 +130,7 @@ def test_a_sampled_batch_has_no_trace_of_the_true_cards(options):
 
 
 @pytest.mark.parametrize(
-    "name", ["random", "heuristic", "shooter", "search,effort=4", "pretrained"]
+    "name", ["random", "heuristic", "shooter", "stranger", "search,effort=4", "pretrained"]
 )
 def test_agents_seated_at_whole_tables(name):
     agent = load_agent(name)

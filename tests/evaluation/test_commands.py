@@ -42,7 +42,9 @@ def test_results_keep_their_format(name, hearts):
     def read(text):
         if name.endswith(".csv"):
             return text.splitlines()
-        text = text.replace("shooter, pretrained, expert", "pretrained")  # The sample is older.
+        text = text.replace(
+            "shooter, stranger, pretrained, expert", "pretrained"
+        )  # An older sample.
         values = json.loads(text, parse_float=lambda number: round(float(number), 8))
         return values | {"package_version": None}
 

@@ -99,7 +99,7 @@ def test_where_gloo_cannot_start_auto_takes_one_worker_and_a_number_fails(
     train, monkeypatch, caplog
 ):
     monkeypatch.setenv("GLOO_SOCKET_IFNAME", "nowhere0")
-    monkeypatch.setattr("training.runs.workers.usable_cores", lambda: 2)
+    monkeypatch.setattr("training.runs.resources.usable_cores", lambda: 2)
     with pytest.raises(TrainingError, match=r"cannot connect: .*nowhere0"):
         train("workers=2")
     assert load_agent(train("workers=auto", "ppo.hands_per_update=128")).hands == 96

@@ -109,8 +109,8 @@ def test_every_algorithm_gets_its_own_settings_and_ten_checkpoints(tmp_path):
 
 
 def test_runs_side_by_side_fit_in_memory(monkeypatch, train):
-    monkeypatch.setattr("training.runs.workers.usable_cores", lambda: 8)
-    monkeypatch.setattr("training.selfplay.memory.usable_memory", lambda: 3e9)
+    monkeypatch.setattr("training.runs.resources.usable_cores", lambda: 8)
+    monkeypatch.setattr("training.runs.resources.usable_memory", lambda: 3e9)
     assert auto_cores(plan("seed=1,2")) == 4
     assert auto_cores(plan("ppo.hands_per_update=32,20000", "budget.hands=1e6")) == 2
 

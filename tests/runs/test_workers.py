@@ -11,9 +11,8 @@ from hearts_env import InputError
 from training import train
 from training.config import load_config
 from training.run_folder import read_metrics
-from training.runs import workers
-from training.selfplay import memory
-from training.selfplay.machine import choose_device
+from training.runs import resources, workers
+from training.selfplay.device import choose_device
 
 from .support import SMALL
 
@@ -54,11 +53,11 @@ def test_updates_grow_with_the_workers_only_when_time_is_the_budget(overrides, s
 def test_auto_takes_what_it_has_and_can_keep_busy(
     monkeypatch, overrides, cores, gigabytes, gpus, count
 ):
-    monkeypatch.setattr(workers, "usable_cores", lambda: cores)
-    monkeypatch.setattr(memory, "usable_memory", lambda: gigabytes * 1e9)
+    monkeypatch.setattr(resources, "usable_cores", lambda: cores)
+    monkeypatch.setattr(resources, "usable_memory", lambda: gigabytes * 1e9)
     monkeypatch.setattr("hearts_env.core.cuda.has_driver", lambda: True)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: gpus)
-    assert workers.worker_count(load_config("quick", overrides)) == count
+    assert resources.worker_count(load_config("quick", overrides)) == count
 
 
 def test_a_gpu_that_is_counted_but_cannot_be_used_is_refused(monkeypatch):

@@ -21,6 +21,6 @@ def played(learner, count):
     """The finished hands, who sat at them, and the learner's rewarded decisions."""
     random = np.random.default_rng(0)
     hands = Hands(learner.games, range(count), 0, random)
-    seating = learner._league.seat(hands.sides, None, random)
+    seating = learner._league.seat(hands.sides, hands.with_strangers, None, random)
     decisions = hands.play(learner.algorithm.explore, learner.model.exact.alike, seating)
     return hands.on_host(), seating.players, hands.rewarded(decisions)[0]

@@ -17,9 +17,9 @@ from training.decisions import Decisions
 from training.networks.factory import build_network
 from training.networks.network import Positions
 from training.selfplay.cluster import Cluster
+from training.selfplay.device import choose_precision
 from training.selfplay.league import Seating
 from training.selfplay.learner import Learner
-from training.selfplay.machine import choose_precision
 from training.selfplay.model import Model
 from training.selfplay.optimizer import Soap
 from training.selfplay.rollout import Hands
@@ -154,7 +154,9 @@ def test_rotation_helps_where_inputs_are_correlated():
 
 def test_the_pool_fills_seats_by_weight_and_leaves_the_learner_a_team():
     league = learner_for(opponents={"current": 0, "snapshots": 3, "agents": ["random"]})._league
-    seating = league.seat(np.full(2000, 3), None, np.random.default_rng(0)).players
+    seating = league.seat(
+        np.full(2000, 3), np.zeros(2000, bool), None, np.random.default_rng(0)
+    ).players
     assert (seating[:, :3] == seating[:, 3:]).all()
     assert ((seating == CALLER).sum(axis=1) == 2).all()
     assert (seating == 1).sum() / (seating >= 0).sum() == pytest.approx(0.75, abs=0.025)

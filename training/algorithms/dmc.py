@@ -21,8 +21,11 @@ class DMC(Algorithm):
         from_weights: ClassVar[dict[str, Any]] = {"epsilon": 0.02, "logit_worth": 0.005}
 
         epsilon: float = Field(default=0.3, ge=0, le=1)
+        """The chance of a random card, at the start."""
         final_epsilon: float = Field(default=0.02, ge=0, le=1)
+        """The same at the end."""
         logit_worth: float = Field(default=0.05, gt=0, le=10)
+        """The difference in action value that one unit of logit stands for."""
 
     mixes = False
 

@@ -23,9 +23,13 @@ class ESCHER(Algorithm):
         from_weights: ClassVar[dict[str, Any]] = {"exploration": 0.1, "logit_worth": 0.005}
 
         exploration: float = Field(default=1.0, gt=0, le=1)
+        """The share of even chances in the sampling policy. Only at 1 is it fixed."""
         q_lambda: float = Field(default=0.5, ge=0, le=1)
+        """The λ of the history values' targets."""
         logit_worth: float = Field(default=0.05, gt=0, le=10)
+        """The difference in regret that one unit of logit stands for."""
         reservoir: int = Field(default=100_000, ge=1, le=2_000_000)
+        """The decisions in each of its two memories, at about 0.8 kB each."""
 
     def begin(self) -> None:
         self.critic, self.regrets = self.network.copy(), self.network.copy()

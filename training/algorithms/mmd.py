@@ -21,10 +21,15 @@ class MMD(Algorithm):
         from_weights: ClassVar[dict[str, Any]] = {"magnet": 0.002, "final_magnet": 0.001}
 
         magnet: float = Field(default=0.04, ge=0, le=10)
+        """The pull towards the uniform policy, at the start."""
         final_magnet: float = Field(default=0.005, ge=0, le=10)
+        """The same at the end."""
         proximity: float = Field(default=0.2, ge=0, le=100)
+        """The pull towards the policy that played the hands."""
         gae_lambda: float = Field(default=0.55, ge=0, le=1)
+        """The λ of the returns."""
         value_weight: float = Field(default=0.3, ge=0, le=100)
+        """The weight of the value loss."""
 
     def explore(self, turns: Decisions) -> tuple[Tensor, dict[str, Tensor]]:
         logits, values = self.network.predict(turns)

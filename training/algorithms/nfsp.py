@@ -21,12 +21,19 @@ class NFSP(Algorithm):
         from_weights: ClassVar[dict[str, Any]] = {"epsilon": 0.0, "logit_worth": 0.005}
 
         anticipation: float = Field(default=0.5, gt=0, le=1)
+        """The chance that a seat plays the response in a hand."""
         epsilon: float = Field(default=0.1, ge=0, le=1)
+        """The response's chance of a random card, at the start."""
         final_epsilon: float = Field(default=0.0, ge=0, le=1)
+        """The same at the end."""
         logit_worth: float = Field(default=0.05, gt=0, le=10)
+        """The difference in action value that one unit of logit stands for."""
         replay: int = Field(default=50_000, ge=1, le=1_000_000)
+        """The decisions that the response learns from, at about 1 kB each in every worker."""
         reservoir: int = Field(default=100_000, ge=1, le=2_000_000)
+        """The decisions that the agent learns from, at about 0.6 kB each in every worker."""
         target_every: int = Field(default=1, ge=1)
+        """The updates between copies of the response to its target network."""
 
     def begin(self) -> None:
         self.response, self.target = self.network.copy(), self.network.copy()

@@ -17,11 +17,17 @@ class PPO(Algorithm):
         from_weights: ClassVar[dict[str, Any]] = {"entropy": 0.005, "final_entropy": 0.003}
 
         clip: float = Field(default=0.15, gt=0, le=10)
+        """The clip range."""
         gae_lambda: float = Field(default=0.55, ge=0, le=1)
+        """The λ of the returns."""
         entropy: float = Field(default=0.11, ge=0, le=10)
+        """The entropy bonus at the start."""
         final_entropy: float = Field(default=0.025, ge=0, le=10)
+        """The same at the end."""
         value_weight: float = Field(default=1.0, ge=0, le=100)
+        """The weight of the value loss."""
         decision_share: float = Field(default=0.5, ge=0.01, le=1)
+        """The share of the decisions that each epoch learns from."""
 
     def learn(self, decisions: Decisions) -> None:
         returns = decisions.lambda_returns(decisions.values, self.settings.gae_lambda)

@@ -26,11 +26,17 @@ class PSRO(Algorithm):
         from_weights: ClassVar[dict[str, Any]] = {"entropy": 0.001}
 
         response_updates: int = Field(default=20, ge=1)
+        """A response learns for so many before it joins the population, and teaches the agent."""
         population: int = Field(default=8, ge=2, le=100)
+        """The most members. Beyond that, a new one replaces the least played."""
         payoff_deals: int = Field(default=100, ge=2, le=1_000_000)
+        """The deals for each payoff. They do not count against a budget in hands."""
         imitation_share: float = Field(default=0.2, gt=0, lt=1)
+        """The share of the hands in which the learning seat plays a member, to imitate."""
         entropy: float = Field(default=0.02, ge=0, le=10)
+        """The response's entropy bonus."""
         gae_lambda: float = Field(default=0.55, ge=0, le=1)
+        """The λ of the returns."""
 
     def begin(self) -> None:
         self.response, self.members = self.network.copy(), [self.network.copy()]

@@ -18,12 +18,19 @@ from training import Algorithm, Decisions
 class RNaD(Algorithm):
     class Settings(Algorithm.Settings):
         eta: float = Field(default=0.02, ge=0, le=10)
+        """The pull towards the anchor policy."""
         anchor_every: int = Field(default=3, ge=1)
+        """The updates between changes of the anchor."""
         averaging: float = Field(default=0.7, gt=0, le=1)
+        """How far the target network moves towards the agent in each update."""
         logit_limit: float = Field(default=2.0, gt=0)
+        """A logit is pushed no further than this from their mean."""
         advantage_limit: float = Field(default=10_000.0, gt=0)
+        """An advantage is clipped to this."""
         gae_lambda: float = Field(default=0.55, ge=0, le=1)
+        """The λ of the returns."""
         value_weight: float = Field(default=1.0, ge=0, le=100)
+        """The weight of the value loss."""
 
     def begin(self) -> None:
         self.target, self.anchor = self.network.copy(), self.network.copy()

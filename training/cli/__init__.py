@@ -10,13 +10,14 @@ import typer
 from typer.core import TyperCommand
 
 from ..errors import Interrupted, MissingPackageError, TrainingError, needing_packages
-from . import evaluate, play, train
+from . import evaluate, play, reference, train
 
 _COMMANDS = (
     *(train.train_command, train.sweep_command, train.report_command),
     *(evaluate.eval_command, evaluate.rank_command),
     *(evaluate.benchmark_command, evaluate.exploit_command),
     *(play.play_command, play.replay_command, play.advise_command, play.bot_command),
+    reference.reference_command,
 )
 RUN_ERROR, USER_ERROR, AGENT_ERROR = 1, 2, 3
 

@@ -24,9 +24,9 @@ def flag(name: str, text: str, **more: Any) -> Any:
 
 
 AGENT_HELP = (
-    "random, heuristic, shooter, search, pretrained, expert, a run folder, a checkpoint, "
-    "module:name, file.py:name, file.py or exec:COMMAND. Options follow commas, as in "
-    "search,effort=200."
+    "random, heuristic, shooter, search, stranger, pretrained, expert, a run folder, a "
+    "checkpoint, module:name, file.py:name, file.py or exec:COMMAND. Options follow commas, as "
+    "in search,effort=200."
 )
 _ALLOW_HELP = (
     "Let a checkpoint import its own network class from this module or file, wherever that now "

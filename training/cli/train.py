@@ -115,7 +115,7 @@ def sweep_command(
     whole_number("--deals", deals, 0, MAX_DEALS)
 
     from ..report import write_report
-    from ..runs.cluster import under_torchrun
+    from ..runs.resources import under_torchrun
     from ..runs.sweep import auto_cores, plan_trials, run_trials
 
     if under_torchrun():

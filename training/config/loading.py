@@ -13,8 +13,7 @@ from hearts_env.errors import InputError
 from hearts_env.files.atomic import replacing_text
 from hearts_env.policy.sections import NetworkConfig
 
-from .algorithm import Settings, algorithm_class, section_of
-from .built_in import ALGORITHMS
+from .algorithm import ALGORITHMS, Settings, algorithm_class, section_of, settings_with_init
 from .layers import ConfigSource, Draft, read_config
 from .mistakes import MATCH_KEYS, refuse_idle_keys, validated
 from .schema import CONFIG_VERSION, Config
@@ -51,7 +50,7 @@ def checked_config(draft: Draft, overrides: Overrides) -> Config:
     if "settings" in values:
         raise InputError(draft.refusal(("settings",), f"unknown key: did you mean {own!r}?"))
     _leave_to_init(draft, ["network"], ("width", "depth", "card_width", "gated"))
-    _leave_to_init(draft, [], ["match_after"])
+    _leave_to_init(draft, [], ["match_after", "stranger_after"])
     if values.get("init") and any(map(draft.is_users, MATCH_KEYS)):
         values.setdefault("objective", "match")
     # What an earlier layer has for another algorithm is no mistake, unlike a misspelt key.
@@ -78,7 +77,7 @@ def _settings(config: Config, draft: Draft) -> dict[str, Any]:
         settings = draft.get(section) or {}
     else:
         kind = algorithm_class(config.algorithm).Settings
-        gentle = Settings.from_weights | {"trains": "policy"} | kind.from_weights
+        gentle = settings_with_init(kind)
         _leave_to_init(draft, [section], gentle)
         given = {} if draft.get(section) is None else draft.get(section)
         # A guess that is learned by itself has nothing to lose, and far to go.

@@ -7,8 +7,7 @@ from pydantic import BaseModel, ValidationError
 
 from hearts_env.errors import InputError, RulesError, brief, suggest
 
-from .algorithm import Settings, algorithm_class
-from .built_in import ALGORITHMS
+from .algorithm import ALGORITHMS, Settings, algorithm_class
 from .layers import Draft, value_at
 from .schema import Config
 from .yaml_text import KeyPath, dotted
@@ -118,6 +117,8 @@ def _idleness(config: Config) -> Iterator[tuple[str, str, str]]:
     network, own = config.network, config.section
     if config.objective == "hand":
         yield " ".join(MATCH_KEYS), "objective", "without objective=match"
+    if not config.stranger_share:
+        yield "stranger_after", "stranger_share", "while stranger_share is 0"
     if not config.opponents.snapshots:
         keys = "opponents.snapshot_every opponents.keep_snapshots"
         yield keys, "opponents.snapshots", "while opponents.snapshots is 0"

@@ -30,8 +30,7 @@ from hearts_env.policy.sections import (
     Width,
 )
 
-from .algorithm import checked_name, section_of
-from .built_in import ALGORITHMS
+from .algorithm import ALGORITHMS, checked_name, section_of
 
 CONFIG_VERSION = 2
 MAX_WORKERS = 1024
@@ -53,14 +52,18 @@ Sized = Literal[
 
 class WeightedGame(GameConfig):
     weight: Annotated[float, Field(gt=0, le=1e6)] = 1.0
+    strangers: bool = True
 
 
 class Growth(Section):
     """The sizes to which a run enlarges the network of its `init`."""
 
     width: Width | None = None
+    """The width to which the network of `init` grows."""
     depth: Depth | None = None
+    """The same for its depth."""
     card_width: CardWidth | None = None
+    """The same for its card width."""
 
     def applied_to(self, network: NetworkConfig) -> NetworkConfig:
         sizes = self.model_dump(exclude_none=True)
@@ -76,7 +79,9 @@ class Growth(Section):
 
 class Budget(Section):
     hands: Annotated[Whole, Field(ge=1, le=10**12)] | None = None
+    """The hands to train for. Giving one kind of budget clears the other."""
     seconds: Annotated[float, Field(gt=0, le=1e9)] | None = None
+    """The wall time to train for, not counting compilation."""
 
     @model_validator(mode="after")
     def _one_limit(self) -> Self:
@@ -107,10 +112,15 @@ class NamedOpponent(Section):
 
 class Opponents(Section):
     current: Weight = 1.0
+    """The weight of the current policy among the opponents. Its seats learn too."""
     snapshots: Weight = 0.0
+    """The weight of the policy's past selves."""
     agents: list[NamedOpponent] = Field(default=[], max_length=100)
+    """Other opponents, each as a name or as `{name: heuristic, weight: 2}`."""
     snapshot_every: Annotated[Whole, Field(ge=1)] = 50
+    """The updates between snapshots."""
     keep_snapshots: Annotated[Whole, Field(ge=1, le=100)] = 8
+    """How many of the newest snapshots are kept."""
 
     @field_validator("agents", mode="before")
     @classmethod
@@ -128,16 +138,24 @@ class Opponents(Section):
 
 class Monitor(Section):
     against: str = "heuristic-v0"
+    """The opponent over which the logged margin is measured."""
     deals: Annotated[Whole, Field(ge=0, le=1_000_000)] = 200
+    """Deals that neither training nor evaluation uses. 0 turns off the closing evaluation too."""
     seats: Annotated[Whole, Field(ge=1)] | None = None
+    """The agent's seats there, instead of half the table."""
     exact: bool = False
+    """Also log the exact exploitability, which only a small game allows."""
     every_updates: Annotated[Whole, Field(ge=1)] = 100
+    """Update 10 and the last are measured too, and in a short run 1, 2 and 5."""
 
 
 class CheckpointConfig(Section):
     every_seconds: Annotated[float, Field(ge=0)] = 15.0
+    """The time between saves, which is about the most that a kill can lose."""
     every_hands: Annotated[Whole, Field(ge=1)] | None = None
+    """Keep a checkpoint at each multiple of this and at the end, and none by the clock."""
     keep: Annotated[Annotated[Whole, Field(ge=0, le=10_000)] | Literal["auto"], Name] = "auto"
+    """The most to keep, spread over the run. `auto` is all of `every_hands`, or else 10."""
 
     @property
     def limit(self) -> int:
@@ -149,26 +167,49 @@ class CheckpointConfig(Section):
 
 class Config(Section):
     version: Whole = CONFIG_VERSION
+    """The version of the config format."""
     seed: Annotated[Whole, Field(ge=0, lt=2**63)] = 0
+    """It fixes the first weights, the deals and every other draw."""
     workers: Annotated[Annotated[Whole, Field(ge=1, le=MAX_WORKERS)] | Literal["auto"], Name] = (
         "auto"
     )
+    """The processes on this machine. `auto` is one for each GPU, or else for each core, but at most
+    16, one for each 64 hands of an update, and as many as the memory holds."""
     device: Annotated[str, Field(pattern=DEVICE_NAME), Name] = "cpu"
+    """Where the whole run takes place: `cpu`, `cuda` or `cuda:N`."""
     precision: Annotated[Literal["auto", "float32", "bfloat16"], Name] = "auto"
+    """`auto` takes bfloat16 where there are instructions for it. Stored weights are float32."""
     plays_with: Annotated[Literal["auto", "numpy", "torch"], Name] = "auto"
+    """What runs the network in play. `auto` takes the faster. The two round differently."""
     game: GameConfig | None = None
+    """`variant`, `players` and any rule option. By default, it is Hearts for 4."""
     games: Annotated[list[WeightedGame], Field(min_length=1, max_length=200)] | None = None
+    """Games, each with a `weight` and perhaps `strangers: false`, or `all`. The first is monitored,
+    and `eval` plays it. Keys of `game` hold in every one, but a later `game.variant` replaces the
+    list."""
     objective: Annotated[Literal["hand", "match"], Name] = "hand"
+    """Whether to play each hand for points, or for the match."""
     match_share: Share = 0.9
+    """For the match, the share of the hands that start in mid-match."""
     match_points: Share = 0.0
+    """The weight that a hand's points keep in mid-match, beside the chance to win."""
     match_after: Annotated[float, Field(ge=0, lt=1)] = 0.0
+    """The share of the budget that is first spent playing only for points."""
+    stranger_share: Share = 0.0
+    """The share of the tables at which players of another kind take half the sides or more."""
+    stranger_after: Annotated[float, Field(ge=0, lt=1)] = 0.0
+    """The share of the budget that is first spent without them."""
     init: str | None = None
+    """A checkpoint, a run folder or `pretrained` to start from."""
     grow: Growth = Growth()
     shaping: Reference | None = None
+    """The `module:name` or `file.py:name` of an extra reward."""
     budget: Budget = Budget(seconds=120)
     from_budget: list[Annotated[Sized, Name]] = Field(default=[], max_length=100)
+    """The keys that a new run chooses to suit its budget."""
     network: NetworkConfig = NetworkConfig()
     algorithm: Annotated[str, AfterValidator(checked_name)] = "ppo"
+    """A built-in one, or `file.py:Class`. Its settings are in a section of its name."""
     # Its section, under another name. Only the algorithm's own file can check it, as loading does.
     settings: dict[str, Any] = Field(default={})
     opponents: Opponents = Opponents()

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from hearts_env import AgentError, InputError, Views
 from hearts_env.agents.builtin import HeuristicAgent, RandomAgent, SearchAgent
 from hearts_env.agents.entrant import Entrant, blaming, legal_choice
+from hearts_env.agents.stranger import StrangerAgent
 from hearts_env.agents.trained import CheckpointAgent, NetworkAgent
 from hearts_env.game.views import masks_of, rows_of
 from hearts_env.policy.choosing import candidates, cards_to_play
@@ -39,10 +40,10 @@ def known_policy(entrant: Entrant) -> KnownPolicy:
         return KnownPolicy(partial(_stated_chances, entrant), False)
     if entrant.stateless and getattr(agent, "deterministic", False):
         return KnownPolicy(partial(_sure_cards, entrant), False)
-    if kind in (SearchAgent, CheckpointAgent):
+    if kind in (SearchAgent, CheckpointAgent, StrangerAgent):
         raise InputError(
-            f"{entrant.name} chooses its card from randomly drawn deals, so its chances cannot "
-            "be known: leave out exact, for a lower bound"
+            f"{entrant.name} chooses its card from randomly drawn deals or styles, so its chances "
+            "cannot be known: leave out exact, for a lower bound"
         )
     doubt = "draw its cards at random" if entrant.stateless else "remember what it has seen"
     raise InputError(

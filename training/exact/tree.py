@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from hearts_env import InputError, Rules, Views
+from hearts_env import InputError, Rules, Views, __version__
 from hearts_env.agents.by_deck import for_games
 from hearts_env.agents.names import resolve
 from hearts_env.core.layout import PASSING, VIEW, Ints, Rows
@@ -23,6 +23,7 @@ from .chances import Chances, known_policy
 from .kernels import play_last_trick
 from .size import tables_for, why_not_exact
 
+FORMAT_VERSION = 1
 BySeat: TypeAlias = NDArray[np.float64]  # `[table, seat]`, for that seat as the responder.
 _TABLES_AT_ONCE = 4096
 
@@ -176,3 +177,33 @@ def _parts(moves: Ints, seen: Ints) -> Iterator[tuple[Ints, Ints]]:
     cuts = np.unique(starts[numbers[::_TABLES_AT_ONCE]]).tolist()
     for start, end in pairwise([*cuts, len(moves)]):
         yield moves[start:end], numbers[start:end]
+
+
+@dataclass(frozen=True)
+class Exploitability:
+    """A best response's margin in each seat, against the agent in all the others."""
+
+    agent: str
+    sha256: str | None  # Of a checkpoint.
+    rules: Rules
+    deals: int  # All that the game has.
+    seat_margins: tuple[float, ...]
+    notes: tuple[str, ...] = ()
+
+    @property
+    def margin(self) -> float:
+        """The mean over the seats, which is NashConv divided by the number of players."""
+        return sum(self.seat_margins) / len(self.seat_margins)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "format": "hearts-exploitability",
+            "version": FORMAT_VERSION,
+            "package_version": __version__,
+            "margin": self.margin,
+            "seat_margins": list(self.seat_margins),
+            "agent": {"name": self.agent, "sha256": self.sha256},
+            "rules": self.rules.to_dict(),
+            "deals": self.deals,
+            "notes": list(self.notes),
+        }

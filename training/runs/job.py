@@ -49,7 +49,7 @@ class Job:
         """One to throw away. It has compiled the kernels, and met any fault in the user's code."""
         learner = self.learner(Cluster())
         learner.rehearsing = True
-        learner.update(_REHEARSAL_HANDS, self.config.match_after)
+        learner.update(_REHEARSAL_HANDS, max(self.config.match_after, self.config.stranger_after))
         learner.restore(learner.checkpoint())
         return learner
 

@@ -9,8 +9,7 @@ from hearts_env.core.devices import is_gpu
 
 from ..config import Config, load_config
 from ..errors import note
-from .cluster import torchrun_workers
-from .workers import most_workers
+from .resources import most_workers, torchrun_workers
 
 _MILLION = 1e6
 # A fixed rate, so that a command means the same run on a faster machine. Larger runs are slower.

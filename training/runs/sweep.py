@@ -23,14 +23,13 @@ from hearts_env.policy.checkpoint import Progress, read_checkpoint
 from .. import run_folder
 from ..config import Config, load_config
 from ..errors import Interrupted, TrainingError
-from ..selfplay.machine import gpu_count
-from ..selfplay.memory import copies_that_fit
+from ..selfplay.device import gpu_count
 from .dependencies import Dependencies
 from .job import StoredRun
 from .logs import ProgressDisplay, time_left
+from .resources import copies_that_fit, most_workers
 from .signals import catching_stops
 from .trainer import train
-from .workers import most_workers
 
 OUTDATED = "outdated"
 _SECONDS_BETWEEN_LOOKS = 0.2

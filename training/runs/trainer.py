@@ -16,15 +16,14 @@ from ..config import Config, ConfigSource, Overrides, load_config, save_config, 
 from ..config.loading import override_texts
 from ..errors import Interrupted, TrainingError
 from ..selfplay.cluster import Cluster
-from ..selfplay.memory import require_room
-from .cluster import joined_under_torchrun, torchrun_workers, under_torchrun
 from .dependencies import source_of
 from .job import Job, StoredRun, new_job, resumed_job
 from .logs import ProgressDisplay, metrics_log
 from .loop import Bookkeeper, run_updates
 from .monitor import ProgressMonitor
+from .resources import require_room, torchrun_workers, under_torchrun, worker_count
 from .signals import catching_stops
-from .workers import join_leader, local_cluster, worker_count
+from .workers import join_leader, joined_under_torchrun, local_cluster
 
 # Reads and checks a run, then takes its folder for as long as the stack lasts.
 Opening = Callable[[ExitStack], tuple[Job, Path]]

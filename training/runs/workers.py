@@ -1,12 +1,16 @@
-"""Starting the extra processes of `workers=N` on this machine."""
+"""Starting the workers of one run and joining them, on one machine or under torchrun."""
 
 import os
+import secrets
 import socket
 import subprocess
 import tempfile
+import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from datetime import timedelta
 from pathlib import Path
+from typing import Any
 
 import torch.distributed as dist
 
@@ -15,27 +19,11 @@ from hearts_env.agents.processes.launcher import start, when_released
 from ..config import Config
 from ..errors import TrainingError, note
 from ..selfplay.cluster import Cluster
-from ..selfplay.machine import gpu_count, usable_cores
-from ..selfplay.memory import copies_that_fit
-from .cluster import joined
+from .resources import worker_count
 
-# Each worker needs this many hands an update to be worth its share of the exchanges.
-_HANDS_PER_AUTO_WORKER = 64
-_MAX_AUTO_WORKERS = 16
+# How long to wait for a worker that is silent but not dead. A dead one is noticed at once.
+_TIMEOUT = timedelta(minutes=10)
 _READY = b"ready\n"
-
-
-def most_workers(config: Config) -> int:
-    """One for each GPU, or else for each core."""
-    return gpu_count(config.device) or min(usable_cores(), _MAX_AUTO_WORKERS)
-
-
-def worker_count(config: Config) -> int:
-    if config.workers != "auto":
-        return config.workers
-    most = most_workers(config)
-    busy = min(most, config.update_size(most) // _HANDS_PER_AUTO_WORKER)
-    return next((count for count in range(busy, 1, -1) if copies_that_fit(config, count)), 1)
 
 
 @contextmanager
@@ -86,8 +74,80 @@ def _joined_locally(rank: int, size: int, store: str) -> Iterator[Cluster]:
     if pinned:
         os.environ["GLOO_SOCKET_IFNAME"] = loopback[0]
     try:
-        with joined(rank, size, rank, lambda: dist.FileStore(store, size)) as cluster:
+        with _joined(rank, size, rank, lambda: dist.FileStore(store, size)) as cluster:
             yield cluster
     finally:
         if pinned:
             del os.environ["GLOO_SOCKET_IFNAME"]
+
+
+@contextmanager
+def _starting_patient_threads() -> Iterator[None]:
+    """On Linux, threads started in this block wait their turn when they wake.
+
+    Gloo's socket thread would push aside the thread that holds its lock, and then spin on that
+    lock for a time slice: 3 ms an exchange, where there is no spare core.
+    """
+    changed = False
+    with suppress(AttributeError, OSError):  # Another system, or a sandbox that forbids it.
+        if os.sched_getscheduler(0) == os.SCHED_OTHER:
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+            changed = True
+    try:
+        yield
+    finally:
+        if changed:
+            os.sched_setscheduler(0, os.SCHED_OTHER, os.sched_param(0))
+
+
+@contextmanager
+def _joined(rank: int, size: int, local_rank: int, store: Callable[[], Any]) -> Iterator[Cluster]:
+    """Meet the other workers, through the store that this function opens."""
+    if not (dist.is_available() and dist.is_gloo_available()):
+        raise TrainingError("the workers cannot connect: this build of PyTorch has no Gloo")
+    try:
+        with _starting_patient_threads():
+            dist.init_process_group(
+                "gloo", store=store(), rank=rank, world_size=size, timeout=_TIMEOUT
+            )
+    except (RuntimeError, ValueError) as error:
+        # torch names groups by a count, which a later run's new workers would not share.
+        dist.distributed_c10d._world.group_count = 0
+        cause = str(error).strip().partition("\n")[0]
+        raise TrainingError(
+            f"the workers cannot connect: {cause}\n"
+            "GLOO_SOCKET_IFNAME must name a network interface that all of them reach, such as eth0."
+        ) from error
+    try:
+        yield Cluster(rank, size, local_rank)
+    finally:
+        dist.destroy_process_group()
+
+
+def joined_under_torchrun() -> AbstractContextManager[Cluster]:
+    rank, size, local_rank = (
+        int(os.environ.get(name, 0)) for name in ("RANK", "WORLD_SIZE", "LOCAL_RANK")
+    )
+    return _joined(rank, size, local_rank, lambda: _fresh_store(rank, size))
+
+
+def _fresh_store(rank: int, size: int) -> Any:
+    """A part of torchrun's store that no earlier attempt has left its workers' addresses in.
+
+    The nodes may count their restarts differently. So each worker asks under a new random key,
+    and the leader answers with the name of this attempt.
+    """
+    store = next(dist.rendezvous("env://", timeout=_TIMEOUT))[0]
+    word = secrets.token_hex(8)
+    if rank:
+        store.set(f"hearts/asks/{rank}", word)
+        word = store.get(f"hearts/answer/{word}").decode()
+        store.add(f"hearts/{word}/answered", 1)
+    deadline = time.monotonic() + _TIMEOUT.total_seconds()
+    while not rank and store.add(f"hearts/{word}/answered", 0) < size - 1:
+        if time.monotonic() > deadline:
+            raise RuntimeError("not all of them have started")
+        for other in range(1, size):
+            store.set(f"hearts/answer/{store.get(f'hearts/asks/{other}').decode()}", word)
+        time.sleep(0.05)
+    return dist.PrefixStore(f"hearts/{word}", store)

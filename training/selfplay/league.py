@@ -19,6 +19,8 @@ from ..networks.factory import build_network
 from .model import Model, ModelAgent
 
 FindAgent = Callable[[str], Entrant]
+# One kind takes a whole table, so that each seat's play says something of the others'.
+_STRANGERS = {"stranger-v0": 0.7, "heuristic-v0": 0.3}
 
 
 class Seating(NamedTuple):
@@ -51,19 +53,31 @@ class League:
             del self._snapshots[: -settings.keep_snapshots]
 
     def seat(
-        self, sides: Ints, chosen: Mapping[Any, float] | None, random: np.random.Generator
+        self,
+        sides: Ints,
+        with_strangers: np.ndarray,
+        chosen: Mapping[Any, float] | None,
+        random: np.random.Generator,
     ) -> Seating:
         """For tables of so many sides, from the algorithm's `chosen` pool or else the config's."""
-        pool = self._configured(random) if chosen is None else self._checked(chosen)
-        pool = [(self._player(who), weight) for who, weight in pool if weight]
-        on_host = [who for who, _ in pool if isinstance(who, Entrant)]
+        named = self._configured(random) if chosen is None else self._checked(chosen)
+        pool = [(self._player(who), weight) for who, weight in named if weight]
+        strangers = [(self._player(n), w) for n, w in _STRANGERS.items() if with_strangers.any()]
+        on_host = [who for who, _ in pool + strangers if isinstance(who, Entrant)]
         networks = [who for who, _ in pool if isinstance(who, ModelAgent)]
         if not (order := [id(who) for who in (*on_host, *networks)]):
             return Seating(np.full((len(sides), MAX_SEATS), CALLER), [], [])
-        numbers = [CALLER if who is None else order.index(id(who)) for who, _ in pool]
-        weights = np.array([weight for _, weight in pool], float)
-        by_side = random.choice(numbers, (len(sides), MAX_SEATS), p=weights / weights.sum())
+
+        def drawn(among: list[tuple[Any, float]], *shape: int) -> Ints:
+            numbers = [CALLER if who is None else order.index(id(who)) for who, _ in among]
+            weights = np.array([weight for _, weight in among], float)
+            return random.choice(numbers, shape, p=weights / weights.sum())
+
+        by_side = drawn(pool, len(sides), MAX_SEATS)
         by_side[np.arange(len(sides)), random.integers(sides)] = CALLER
+        if strangers:
+            own = _up_to_half(sides[with_strangers], random)
+            by_side[with_strangers] = np.where(own, CALLER, drawn(strangers, len(own), 1))
         players = np.take_along_axis(by_side, np.arange(MAX_SEATS) % sides[:, None], axis=1)
         return Seating(players, on_host, networks)
 
@@ -125,3 +139,9 @@ class League:
         self._snapshots = [subgroup(state, str(index)) for index in range(count)]
         if not count:
             self.remember(0)
+
+
+def _up_to_half(sides: Ints, random: np.random.Generator) -> np.ndarray:
+    """`[table, side]`: a random choice of one side or more, as an agent has them in evaluation."""
+    turns = random.random((len(sides), MAX_SEATS)) + (np.arange(MAX_SEATS) >= sides[:, None])
+    return turns.argsort().argsort() <= random.integers(sides // 2)[:, None]

@@ -26,10 +26,10 @@ from ..networks.network import Network
 from ..tensors import as_arrays, as_tensors, send
 from .algorithm import Algorithm
 from .cluster import Cluster
+from .device import choose_device, keep_freed_memory
 from .figures import Figures
 from .league import FindAgent, League
 from .losses import Loss, OwnModule
-from .machine import choose_device, keep_freed_memory
 from .model import Model
 from .rollout import Games, Hands
 from .shaping import extra_rewards
@@ -101,7 +101,8 @@ class Learner:
             own = cluster.share(count)
             numbers = range(progress.hands + own.start, progress.hands + own.stop)
             hands = Hands(self.games, numbers, done, self.random)
-            seating = self._league.seat(hands.sides, algorithm.opponents(), self.random)
+            tables = hands.sides, hands.with_strangers
+            seating = self._league.seat(*tables, algorithm.opponents(), self.random)
             decisions = hands.play(algorithm.explore, alike, seating)  # The host waits for these.
             decisions, moons = hands.rewarded(decisions)
             if self._shaping:

@@ -23,9 +23,9 @@ from ..networks.in_torch import BuiltIn
 from ..networks.network import Network, Output, Positions
 from ..tensors import as_arrays, as_tensors, records
 from .cluster import Cluster
+from .device import choose_precision, plays_with_numpy
 from .figures import Figures
 from .losses import Loss, clipped, flat_gradient, summed
-from .machine import choose_precision, plays_with_numpy
 from .optimizer import Soap
 
 _WARM_UP_STEPS = 10

@@ -27,8 +27,8 @@ from ..config import Config
 from ..decisions import Decisions
 from ..tensors import for_kernels, records, run, send
 from . import kernels
+from .device import Stopwatch
 from .league import Seating
-from .machine import Stopwatch
 from .model import ModelAgent
 
 Explore = Callable[[Decisions], tuple[Any, dict[str, Any]]]
@@ -49,6 +49,8 @@ class Games:
         self.sides = np.array([rules.sides for rules in self.rules])
         self.moves = max(r.players * (r.hand_size + r.pass_count) for r in self.rules)
         self.blanks = send(np.concatenate([blank_table(rules) for rules in self.rules]), device)
+        welcome = [game.strangers for game in config.games] if config.games else [True]
+        self.stranger_shares = config.stranger_share * np.array(welcome)
         matches = self.rules if config.objective == "match" else ()
         results = [typical_results(rules) for rules in matches] or [np.zeros((1, MAX_SEATS), "i8")]
         self.results = send(np.stack(results), device)
@@ -66,7 +68,9 @@ class Hands:
         self._games, self._count, self.thinking = games, count, Stopwatch(device)
         self._game_index: Ints = random.choice(len(games.rules), count, p=games.chances)
         self.sides = games.sides[self._game_index]
-        midmatch = np.zeros(count, bool)
+        self.with_strangers, midmatch = np.zeros((2, count), bool)
+        if config.stranger_share and done >= config.stranger_after:
+            self.with_strangers = random.random(count) < games.stranger_shares[self._game_index]
         if config.objective == "match" and done >= config.match_after:
             midmatch = random.random(count) < config.match_share
         self._match_games = send(np.where(midmatch, self._game_index, -1), device)

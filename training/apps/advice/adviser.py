@@ -31,7 +31,7 @@ class Adviser:
         self.caution = self._coach.caution
 
     def advise(self, hand: TypedHand) -> Json:
-        """As `docs/advice.md` describes it. It must be the person's turn."""
+        """As `docs/play.md` describes it. It must be the person's turn."""
         view, seated = hand.view(), SeatedAgent(self._entrant, self._seed, "adviser")
         # A pass has the most choices, and each is played out for longest.
         self._coach.deals = self._deals or (DEALS // 2 if view.passing else DEALS)

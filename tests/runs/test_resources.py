@@ -7,21 +7,21 @@ import pytest
 from hearts_env import InputError
 from training import train
 from training.config import load_config
-from training.selfplay import machine, memory
+from training.runs import resources
 
 
 def test_an_update_that_cannot_fit_is_refused_with_a_size_that_can(monkeypatch, tmp_path):
-    monkeypatch.setattr(memory, "usable_memory", lambda: 2e9)
+    monkeypatch.setattr(resources, "usable_memory", lambda: 2e9)
     with pytest.raises(InputError, match=r"needs about 3\.\d GB .* 2\.0 GB here") as refusal:
         train("quick", ["ppo.hands_per_update=100000", "workers=1"], out=tmp_path / "run")
     assert not (tmp_path / "run").exists()
     advice = re.search(r"Lower it to (\d+)", str(refusal.value))[1]
     config = load_config("quick", [f"ppo.hands_per_update={advice}"])
-    memory.require_room(config, 1)
+    resources.require_room(config, 1)
     with pytest.raises(InputError, match="Lower it"):
-        memory.require_room(config, 3)
+        resources.require_room(config, 3)
     with pytest.raises(InputError, match=r"5 workers need .* workers=auto"):
-        memory.require_room(config, 5)
+        resources.require_room(config, 5)
 
 
 V1_CPU = {"cpu.cfs_quota_us": "300000", "cpu.cfs_period_us": "100000"}
@@ -59,7 +59,7 @@ def test_the_tightest_limit_of_a_cgroup_holds(monkeypatch, tmp_path, membership,
     for name, text in (files | {"membership": membership}).items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(f"{text}\n")
-    monkeypatch.setattr(machine, "_CGROUPS", tmp_path)
-    monkeypatch.setattr(machine, "_MEMBERSHIP", tmp_path / "membership")
-    monkeypatch.setattr(machine.loky, "cpu_count", lambda: 64)
-    assert (machine.usable_cores(), machine.usable_memory()) == (3, 5000)
+    monkeypatch.setattr(resources, "_CGROUPS", tmp_path)
+    monkeypatch.setattr(resources, "_MEMBERSHIP", tmp_path / "membership")
+    monkeypatch.setattr(resources.loky, "cpu_count", lambda: 64)
+    assert (resources.usable_cores(), resources.usable_memory()) == (3, 5000)

@@ -1,17 +1,10 @@
-"""What a run may use of its machine, and suiting it to that: device, precision and allocator."""
+"""Suiting the learner to its device: which one, the precision, the allocator and the clock."""
 
 import ctypes
-import math
 import platform
-import sys
 import time
-from collections.abc import Iterator
-from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
-import loky
-import psutil
 import torch
 
 from hearts_env.core.devices import require_cuda
@@ -19,40 +12,8 @@ from hearts_env.errors import InputError
 
 from ..config import Config
 
-_MEMBERSHIP, _CGROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # From glibc's malloc.h.
 _LARGE_NETWORK = 300_000  # In weights. About here, torch in bfloat16 overtakes NumPy.
-
-
-def usable_cores() -> int:
-    quotas = _cgroup_limits("cpu", ["cpu.cfs_quota_us", "cpu.cfs_period_us"], ["cpu.max"])
-    return min([loky.cpu_count(), *(math.ceil(quota / period) for quota, period in quotas)])
-
-
-def usable_memory() -> int:
-    """In bytes. It heeds the shell's `ulimit -v` too."""
-    limits = [psutil.virtual_memory().total]
-    limits += (n for (n,) in _cgroup_limits("memory", ["memory.limit_in_bytes"], ["memory.max"]))
-    if sys.platform == "linux":
-        limits.append(psutil.Process().rlimit(psutil.RLIMIT_AS)[0])
-    return min(limit for limit in limits if limit > 0)
-
-
-def _cgroup_limits(
-    controller: str, v1_files: list[str], v2_files: list[str]
-) -> Iterator[list[int]]:
-    """Of our group and all above it. loky reads only the top, where SLURM and systemd set none."""
-    lines = _MEMBERSHIP.read_text().splitlines() if _MEMBERSHIP.exists() else []
-    for _, controllers, path in (line.split(":", 2) for line in lines):
-        if not controllers or controller in controllers.split(","):
-            group, files = Path(path.lstrip("/")), v1_files if controllers else v2_files
-            for folder in (_CGROUPS / controllers / each for each in (group, *group.parents)):
-                with suppress(OSError, ValueError):  # No limit is no file, "max" or -1.
-                    numbers = [
-                        int(n) for name in files for n in (folder / name).read_text().split()
-                    ]
-                    if numbers and numbers[0] > 0:
-                        yield numbers
 
 
 def keep_freed_memory() -> None:
