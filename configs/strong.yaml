@@ -28,7 +28,7 @@ ppo:
   weight_decay: 0.03
 
 # Self-play alone gains little against players of another kind.
-stranger_share: 0.65
+stranger_share: 0.4
 stranger_after: 0.75
 
 # These count only with `objective: match`.

@@ -60,7 +60,7 @@ def needed_by(package):
 
 def test_the_wheel_holds_the_configs_the_weights_and_the_pages(full):
     site = full.locate_file("")
-    for version in range(3):
+    for version in range(4):
         assert (site / f"hearts_env/policy/weights/pretrained-v{version}.safetensors").is_file()
     for path in (
         "apps/play/static/play.js",

@@ -38,6 +38,7 @@ from_budget: []
 objective: match
 match_after: 0
 stranger_after: 0
+stranger_share: 0.65 # After 2,052,096 hands, it was stopped and resumed with 0.4.
 
 ppo:
   trains: all

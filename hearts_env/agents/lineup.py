@@ -12,7 +12,6 @@ from ..core.stepping import move_seeds, waiting_for
 from ..errors import AgentError
 from ..game.tables import Tables
 from .base import choose_unchecked
-from .by_deck import for_games
 from .entrant import Entrant, SharedMemoryError, blaming, cards_of, legal_choice, reply_counts
 from .processes.base import RemoteAgent
 from .seats import Seats, States, game_seed
@@ -121,7 +120,7 @@ class Lineup:
     def names(self, table: int) -> list[str]:
         rules = self.tables.rules(table)
         return [
-            "learner" if index == CALLER else for_games(self.entrants[index], rules).name
+            "learner" if index == CALLER else self.entrants[index].name
             for index in self.seating[table, : rules.players]
         ]
 

@@ -15,7 +15,6 @@ from ..checks import parse_scalar, split_reference
 from ..errors import AgentError, InputError, brief, suggest
 from .base import Agent
 from .bots.command import RUNNERS, CommandAgent, naming_hint
-from .by_deck import ByDeck
 from .entrant import Entrant, Lease, blaming, is_recurrent
 from .imports import import_reference, import_source
 from .processes.base import Limits, RemoteAgent
@@ -30,8 +29,8 @@ _BUILT_IN = {
     "search-v0": "builtin:SearchAgent",
     "shooter-v0": "shooter:ShooterAgent",
     "stranger-v0": "stranger:StrangerAgent",
-    **{f"pretrained-v{version}": f"trained:pretrained_v{version}" for version in range(3)},
-    **{f"expert-v{version}": f"trained:expert_v{version}" for version in range(2)},
+    **{f"pretrained-v{version}": f"trained:pretrained_v{version}" for version in range(4)},
+    **{f"expert-v{version}": f"trained:expert_v{version}" for version in range(3)},
 }
 _NEWEST = {name.partition("-v")[0]: name for name in _BUILT_IN}
 
@@ -142,9 +141,6 @@ def _named(text: str, allow: Collection[str], limits: Limits | None) -> Entrant:
         f",{key}={str(value).lower() if isinstance(value, bool) else value}"
         for key, value in options.items()
     )
-    if name.lower() == "pretrained":  # `for_games` gives its version, once the game is known.
-        full, small = (_named(f"pretrained-v{n}{suffix}", (), None) for n in (2, 1))
-        return Entrant(f"pretrained{suffix}", ByDeck(f"pretrained{suffix}", full, small))
     kind = _NEWEST.get(name.lower(), name.lower())
     if kind in _BUILT_IN:
         make = resolve_name(f"{__package__}.{_BUILT_IN[kind]}")

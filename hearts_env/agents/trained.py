@@ -26,7 +26,7 @@ from .allowing import with_allowed_class
 from .base import BatchedAgent
 
 _WEIGHTS = Path(__file__).parents[1] / "policy/weights"
-PRETRAINED = tuple(_WEIGHTS / f"pretrained-v{version}.safetensors" for version in range(3))
+PRETRAINED = tuple(_WEIGHTS / f"pretrained-v{version}.safetensors" for version in range(4))
 _GOALS = ("hand", "match")
 
 
@@ -161,8 +161,9 @@ def _network_of(checkpoint: Checkpoint, sees_scores: bool) -> Predictor:
         return runner.load()(shape, sees_scores, weights)
 
 
-pretrained_v0, pretrained_v1, pretrained_v2 = (
+pretrained_v0, pretrained_v1, pretrained_v2, pretrained_v3 = (
     partial(CheckpointAgent, path, ()) for path in PRETRAINED
 )
 expert_v0 = partial(pretrained_v1, lookahead=64)
 expert_v1 = partial(pretrained_v1, lookahead=64, others="strangers")
+expert_v2 = partial(pretrained_v3, lookahead=64, others="strangers")

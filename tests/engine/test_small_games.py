@@ -23,7 +23,7 @@ from .support import SMALL_GAMES, SMALL_PRESETS, label, names, play_randomly, rn
 from .twins import twin_pairs
 
 small_games = pytest.mark.parametrize("options", SMALL_GAMES, ids=label)
-GOOD_AT_SMALL_GAMES = ["heuristic", "search", "pretrained-v1", "pretrained-v1,lookahead=2"]
+GOOD_AT_SMALL_GAMES = ["heuristic", "search", "pretrained", "pretrained-v1,lookahead=2"]
 
 
 def test_a_deck_sets_the_hand_size_and_the_penalty_total():

@@ -81,7 +81,7 @@ def test_a_file_with_a_memory_scores_the_same_in_workers_and_is_named(hearts, fi
 
 def test_the_table_names_the_version_and_every_opponent(hearts):
     table = hearts("benchmark", "pretrained", "--size", "small", "--workers", 1).out
-    assert table.startswith("pretrained-v2 on hearts-benchmark-v1, small size")
+    assert table.startswith("pretrained-v3 on hearts-benchmark-v1, small size")
     assert all(opponent.name in table for opponent in SUITE) and "Score: +" in table
 
 

@@ -105,7 +105,7 @@ def test_a_path_is_a_folder_and_a_word_is_a_built_in_agent(tiny_run, tmp_path, m
     shutil.copytree(tiny_run, "pretrained")
     kept = len(list(Path("pretrained/checkpoints").iterdir()))
     assert len(rank(Path("pretrained"), "random", deals=1).rated) == kept > 1
-    assert [row.name for row in rank("pretrained", "random", deals=1).rated] == ["pretrained-v2"]
+    assert [row.name for row in rank("pretrained", "random", deals=1).rated] == ["pretrained-v3"]
     both = rank([Path("pretrained"), "pretrained"], deals=1, keep_going=True)
     assert len({row.sha256 for row in both.rated}) == 2
 

@@ -50,7 +50,7 @@ def test_deals_are_drawn_as_the_guess_has_them():
     assert abs(drawn - wanted).max() < 0.035 < 0.3 < abs(drawn - unguessed).max()
 
 
-@pytest.mark.parametrize("name", ["expert-v0", "expert-v1"])
+@pytest.mark.parametrize("name", ["expert-v0", "expert-v2"])
 @pytest.mark.parametrize("steps", [0, 20, 75])
 def test_looking_ahead_repeats_and_ignores_the_cards_that_the_seat_cannot_see(steps, name):
     agent, views = load_agent(f"{name},lookahead=4"), advanced(steps).views()

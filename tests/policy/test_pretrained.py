@@ -10,10 +10,10 @@ import pytest
 from benchmarks.common import GAMES
 from benchmarks.plain import misses, positions
 from hearts_env import Batch, Game, Rules
-from hearts_env.agents.by_deck import for_games
 from hearts_env.agents.names import resolve
 from hearts_env.agents.trained import PRETRAINED
 from hearts_env.cards import card_names
+from hearts_env.rules.presets import PRESETS
 from training import evaluate, load_agent
 from training.config import load_config
 from training.runs.sizing import sized
@@ -26,7 +26,7 @@ def test_the_files_are_the_ones_on_the_model_card():
     card = (ROOT / "docs/pretrained.md").read_text(encoding="utf-8")
     files = [path.read_bytes() for path in PRETRAINED]
     assert all(hashlib.sha256(file).hexdigest() in card for file in files)
-    assert sum(map(len, files)) < 10**7
+    assert sum(map(len, files)) < 15e6
 
 
 @pytest.mark.parametrize(("name", "stage"), [("v0", "pretrained"), ("v1", "pretrained-v1")])
@@ -54,10 +54,19 @@ def test_version_2_is_what_the_command_on_the_model_card_trains():
     assert metadata.progress.seconds["total"] == pytest.approx(config.budget.seconds, abs=60)
 
 
-def test_bare_names_mean_the_newest_and_the_expert_is_version_1_looking_ahead():
-    newest, expert = for_games(resolve("pretrained"), Rules()), resolve("expert")
-    assert (newest.name, expert.name) == ("pretrained-v2", "expert-v1")
-    assert expert.agent.sha256 == load_agent("pretrained-v1").sha256
+def test_version_3_is_what_its_bundled_config_trains():
+    config, metadata = load_config("pretrained-v3"), load_agent("pretrained-v3").checkpoint.metadata
+    assert [game.rules for game in metadata.games] == list(config.rules)
+    assert {rules.variant for rules in config.rules} == set(PRESETS)
+    assert (metadata.seed, metadata.objective) == (config.seed, config.objective)
+    assert metadata.progress.hands == config.budget.hands
+    assert metadata.network == load_agent(config.init).checkpoint.metadata.network
+
+
+def test_bare_names_mean_the_newest_and_the_expert_is_the_network_looking_ahead():
+    newest, expert = resolve("pretrained"), resolve("expert")
+    assert (newest.name, expert.name) == ("pretrained-v3", "expert-v2")
+    assert expert.agent.sha256 == newest.agent.sha256
     assert (newest.agent.lookahead, expert.agent.lookahead) == (0, 64)
 
 
@@ -104,7 +113,8 @@ def test_version_0_keeps_its_play():
 
 # The seeds avoid near ties between cards, which processors could round either way.
 @pytest.mark.parametrize(
-    ("version", "seed", "checksum"), [(0, 0, 1454344477), (1, 8, 2322642606), (2, 7, 2223781941)]
+    ("version", "seed", "checksum"),
+    [(0, 0, 1454344477), (1, 8, 2322642606), (2, 7, 2223781941), (3, 8, 2401586667)],
 )
 def test_each_version_keeps_its_play_in_every_game_and_in_mid_match(version, seed, checksum):
     games = [*GAMES, Rules(moon="off"), Rules("omnibus", moon="subtract", rounds=9)]
@@ -115,7 +125,9 @@ def test_each_version_keeps_its_play_in_every_game_and_in_mid_match(version, see
     assert zlib.crc32(bytes(moves)) == checksum
 
 
-@pytest.mark.parametrize(("version", "checksum"), [(0, 4293158332), (1, 2254290299)])
+@pytest.mark.parametrize(
+    ("version", "checksum"), [(0, 4293158332), (1, 2254290299), (2, 1891275140)]
+)
 def test_each_expert_keeps_its_play(version, checksum):
     batch, agent, moves = Batch(GAMES[::3], 7, 0), load_agent(f"expert-v{version}"), []
     for step in range(90):  # Into the second hand, where it plays for the match.

@@ -47,11 +47,9 @@ def test_a_run_keeps_the_game_of_its_init_unless_told(train):
     assert settled("omnibus", init).rules == (Rules("omnibus"),)
 
 
-def test_pretrained_is_the_version_for_the_runs_game(train):
-    assert settled("finetune").init == "pretrained-v2"
-    assert settled("finetune", "game.variant=tiny").init == "pretrained-v1"
-    keys = [f"init={train('game.variant=tiny')}", "monitor.against=pretrained"]
-    assert settled("finetune", *keys).monitor.against == "pretrained-v1"
+def test_a_run_stores_the_version_of_pretrained():
+    config = settled("finetune", "monitor.against=pretrained")
+    assert config.init == config.monitor.against == "pretrained-v3"
 
 
 def test_the_same_command_finds_its_run_and_another_does_not(train):

@@ -33,7 +33,7 @@ def test_strangers_come_late_and_only_to_the_games_that_want_them():
     games = Games(load_config("strong", {"games": games}), torch.device("cpu"))
     early, late = (Hands(games, range(4000), done, np.random.default_rng(0)) for done in (0.7, 0.8))
     assert not early.with_strangers.any() and not late.with_strangers[late.sides == 3].any()
-    assert late.with_strangers[late.sides == 4].mean() == pytest.approx(0.65, abs=0.03)
+    assert late.with_strangers[late.sides == 4].mean() == pytest.approx(0.4, abs=0.03)
     assert load_config("strong", ["init=pretrained"]).stranger_after == 0
 
 

@@ -94,7 +94,6 @@ def replay_command(
 ) -> None:
     """Step through a saved game, and see what each move cost."""
     from hearts_env import InputError, Record
-    from hearts_env.agents.by_deck import for_games
     from hearts_env.agents.names import resolve
     from hearts_env.checks import checked_seed
     from hearts_env.files.atomic import replacing_text
@@ -121,9 +120,9 @@ def replay_command(
     def review_of(record: Record) -> Review:
         if entrant is None:
             return Review(record)
-        own, seats = for_games(entrant, record.rules), range(record.rules.players)
-        coach = Coach(own, record.rules, deals or DEALS, seed)
-        return Review(record, Judge(own, coach, seed, seats, priced_hands))
+        seats = range(record.rules.players)
+        coach = Coach(entrant, record.rules, deals or DEALS, seed)
+        return Review(record, Judge(entrant, coach, seed, seats, priced_hands))
 
     # The port is taken and the file opened first, so that no work is lost if either fails.
     with ExitStack() as stack:

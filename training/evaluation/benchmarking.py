@@ -16,7 +16,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hearts_env import Rules
-from hearts_env.agents.by_deck import for_games
 from hearts_env.agents.imports import module_file
 from hearts_env.agents.names import AgentSpec, Entrant, is_command, names_code, split_options
 from hearts_env.checks import one_of, split_reference
@@ -109,7 +108,7 @@ def benchmark(
     terms = _Terms(
         seats=1, workers=usual_workers if workers is None else workers, progress=progress
     )
-    entrant, duels = for_games(enter(agent, allow), RULES), []
+    entrant, duels = enter(agent, allow), []
     identity = Identity(str(entrant.name), sha256(entrant) or _hash_of_code(agent))
     for name, _, seed, deals in SUITE:
         schedule = replace(terms, seed=seed, deals=min(deals, SIZES[size])).schedule(RULES)

@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 
 from hearts_env import InputError, iter_records
-from hearts_env.agents.by_deck import for_games
 from hearts_env.agents.names import AgentSpec, Entrant
 from hearts_env.files.atomic import replacing_text
 from hearts_env.rules.options import MAX_MATCH_HANDS
@@ -42,9 +41,8 @@ def evaluate(
     """
     terms, path = Terms(**keywords), None if save is None else _records_path(save, force)
     sides = listed("agent", agent), listed("against", against)
-    entered = [[enter(spec, terms.allow) for spec in side] for side in sides]
-    schedule = terms.schedule(terms.rules_for([*entered[0], *entered[1]]))
-    agents, opponents = ([for_games(each, schedule.rules) for each in side] for side in entered)
+    agents, opponents = ([enter(spec, terms.allow) for spec in side] for side in sides)
+    schedule = terms.schedule(terms.rules_for([*agents, *opponents]))
     duels = [Duel(ours, theirs, schedule, bool(path)) for ours in agents for theirs in opponents]
     with replacing_text(path) if path else nullcontext() as records:
         outcomes = play_duels(duels, terms, records=records)

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from hearts_env import Game, SeatView, Views
-from hearts_env.agents.by_deck import for_games
 from hearts_env.agents.names import AgentSpec, resolve
 from hearts_env.agents.trained import CheckpointAgent, rows_to_act
 from hearts_env.checks import checked_seed, whole_number
@@ -60,30 +59,19 @@ def prices_batch(
 ) -> list[tuple[Price, ...]]:
     """`prices` for each of many views, which is quicker than asking one by one."""
     deals, key = whole_number("deals", deals, 2, MAX_DEALS), root_key(checked_seed(seed), "prices")
-    entrant, found = resolve(agent, allow), dict[int, tuple[Price, ...]]()
-    rows_to_act(views)
-    judges = [for_games(entrant, view.rules).agent for view in views]
-    if not all(isinstance(judge, CheckpointAgent) for judge in judges):
+    entrant, rows = resolve(agent, allow), rows_to_act(views)
+    if not isinstance(judge := entrant.agent, CheckpointAgent):
         raise InputError(f"prices need a checkpoint, such as pretrained; {entrant.name} is none")
-    for judge in dict.fromkeys(judges):
-        own = [index for index, each in enumerate(judges) if each is judge]
-        found.update(zip(own, _prices_by(judge, views[own], deals, key), strict=True))
-    return [found[index] for index in range(len(views))]
-
-
-def _prices_by(
-    agent: CheckpointAgent, views: Views, deals: int, key: int
-) -> list[tuple[Price, ...]]:
-    rows, chances = rows_of(views), agent.assess_batch(views)[0]
+    chances = judge.assess_batch(views)[0]
     choices = candidates(rows, ALIKE_LOWEST)
     found: list[tuple[Price, ...]] = [(Price(view.legal, 1.0, 0.0, 0.0),) for view in views]
     open_ = np.flatnonzero(choices & (choices - 1))
     for part in np.array_split(open_, len(open_) * deals // 4096 + 1):
         if not len(part):
             continue
-        level, lookahead = views[part], _among_its_kind(agent)
+        level, lookahead = views[part], _among_its_kind(judge)
         rows_of(level)[:] = for_points(rows_of(level))
-        logits = np.log(agent.assess_batch(level)[0] + 1e-30)
+        logits = np.log(judge.assess_batch(level)[0] + 1e-30)
         owners, cards = np.nonzero(masks_of(choices[part]))
         returns = lookahead.returns(level, owners, cards, np.arange(deals), np.full(len(part), key))
         for owner, index in enumerate(part.tolist()):

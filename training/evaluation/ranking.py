@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from hearts_env import InputError
-from hearts_env.agents.by_deck import for_games
 from hearts_env.agents.names import AgentSpec, Entrant
 
 from .arena import play_duels
@@ -67,13 +66,9 @@ def rank(
     for spec in specs:
         expanded = isinstance(spec, str) and spec not in named
         field.add(spec, terms.allow, kept=expanded and ".safetensors" in spec)
-    opponents = [enter(spec, terms.allow) for spec in opponents]
-    entered, field.entrants = list(field.entrants.values()), {}
-    schedule = terms.schedule(terms.rules_for([*entered, *opponents]))
-    for entrant in entered:  # Only the game tells what `pretrained` is, and so its unique name.
-        field.add(for_games(entrant, schedule.rules), terms.allow)
-    opponent = for_games(opponents[0], schedule.rules) if opponents else None
+    opponent = enter(opponents[0], terms.allow) if opponents else None
     entrants = [*field.entrants.values(), *([opponent] if opponent else [])]
+    schedule = terms.schedule(terms.rules_for(entrants))
     pairs = list(combinations(field.entrants.values(), 2))
     if opponent:  # Under a name that none of the field has, lest its failure be put on one of them.
         renamed = replace(opponent, name=field.unused(opponent.name))

@@ -13,7 +13,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hearts_env import InputError, Rules, Views, __version__
-from hearts_env.agents.by_deck import for_games
 from hearts_env.agents.names import resolve
 from hearts_env.core.layout import PASSING, VIEW, Ints, Rows
 from hearts_env.core.stepping import legal_sets, make_moves, see_turns
@@ -50,7 +49,7 @@ class GameTree:
 
         `advance` is told each share of the work as it is done.
         """
-        policy = known_policy(for_games(resolve(agent), self.rules))
+        policy = known_policy(resolve(agent))
         walk, players = _Walk(self.rules, policy.chances, advance), self.rules.players
         margins, hands = np.zeros(players), self.deals * len(self._first_to_act)
         for position, first in enumerate(self._first_to_act):

@@ -6,7 +6,6 @@ from itertools import combinations, product
 
 import numpy as np
 
-from hearts_env.agents.by_deck import for_games
 from hearts_env.agents.names import Entrant
 
 from ..evaluation import Evaluation, Ranking
@@ -46,7 +45,6 @@ class Contest:
 
     def __init__(self, groups: Sequence[Group], reference: Entrant, terms: Terms) -> None:
         schedule = terms.schedule(groups[0].rules)
-        reference = for_games(reference, schedule.rules)
         self.groups, self.reference, self.schedule = groups, reference, schedule
         self.notes = cautions([reference], schedule.rules)
         self.strengths: list[Strength] = []

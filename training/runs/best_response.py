@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from hearts_env import Rules
-from hearts_env.agents.by_deck import for_games
 from hearts_env.agents.names import AgentSpec, Entrant, resolve, split_options
 from hearts_env.agents.trained import CheckpointAgent
 from hearts_env.checks import whole_number
@@ -104,7 +103,6 @@ def exploit(
     allowed = settings.allowing(allow)
     target = resolve(agent, allowed)
     game = _game(settings, terms, target)
-    target = for_games(target, game)
     terms.schedule(game)  # Refuse a bad request before the training.
     judge = partial(
         evaluate, rules=game, deals=deals, seats=1, seed=seed, workers=workers, progress=progress
@@ -123,13 +121,12 @@ def exploit(
     found = replace(judge(response, target), notes=notes)
     if not settings.init:
         return Exploitation(run, response.agent.hands, None, found)
-    init = for_games(resolve(settings.init, allowed), game)
+    init = resolve(settings.init, allowed)
     return Exploitation(run, response.agent.hands, init.name, found, untrained=judge(init, target))
 
 
 def _exactly(target: Entrant, terms: Terms) -> Exploitability:
     tree = GameTree(terms.rules_for([target]))
-    target = for_games(target, tree.rules)
     with terms.progress_bar(_STEPS) as advance:
         found = tree.exploitability(target, lambda share: advance(round(share * _STEPS)))
     margins = tuple(found.tolist())

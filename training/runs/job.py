@@ -7,7 +7,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from hearts_env.agents.by_deck import for_games
 from hearts_env.agents.names import Entrant, names_code, names_path, resolve, split_options
 from hearts_env.agents.trained import CheckpointAgent
 from hearts_env.errors import InputError
@@ -162,7 +161,7 @@ def _settled(name: str, job: Job, given_now: bool) -> str:
         if not given_now:
             note(f"The run has no copy of {name}, so it takes one of its weights as they are now.")
         return job.needs.hold(name, job.allow)
-    return name if names_code(name) else for_games(resolve(name), *job.config.rules).name
+    return name if names_code(name) else resolve(name).name
 
 
 def _started_from(init: Any, config: Config) -> Config:

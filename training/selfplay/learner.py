@@ -57,6 +57,7 @@ class Learner:
         self.rehearsing = False  # Then it takes no steps, the first of which are slow.
         self._new_seeds = np.random.default_rng([config.seed, 2**32])
         self._decisions: Any = None  # Of the update under way.
+        self._runs_own_code = bool(config.own_code)
         kind = algorithm_class(config.algorithm)
         try:
             self.settings = kind.Settings.model_validate(config.settings, strict=False)
@@ -94,7 +95,7 @@ class Learner:
         self.random = np.random.default_rng([config.seed, progress.updates, cluster.rank])
         self._new_seeds = np.random.default_rng([config.seed, 2**32 + 1, progress.updates])
         self.done, self.figures, seed = done, Figures(), int(self.random.integers(2**63))
-        if config.own_code:  # It may draw, as dropout does.
+        if self._runs_own_code:  # It may draw, as dropout does.
             seed_generators(seed)
 
         with self._timing("play"):

@@ -6,7 +6,6 @@ import numpy as np
 
 import hearts_env
 from hearts_env import Rules, SeatView, card_name
-from hearts_env.agents.by_deck import for_games
 from hearts_env.agents.names import Entrant
 from hearts_env.cards import QUEEN_OF_SPADES, SUITS
 from hearts_env.core.layout import TABLE
@@ -26,7 +25,7 @@ _DEALS_FOR_VOIDS = 2_000
 
 class Adviser:
     def __init__(self, entrant: Entrant, rules: Rules, deals: int | None, seed: int) -> None:
-        self._entrant, self._deals, self._seed = for_games(entrant, rules), deals, seed
+        self._entrant, self._deals, self._seed = entrant, deals, seed
         self._coach = Coach(entrant, rules, seed=seed)
         self.caution = self._coach.caution
 

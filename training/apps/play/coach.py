@@ -7,7 +7,6 @@ from dataclasses import replace
 import numpy as np
 
 from hearts_env import Game, Rules, SeatView
-from hearts_env.agents.by_deck import for_games
 from hearts_env.agents.names import Entrant, resolve
 from hearts_env.agents.trained import CheckpointAgent
 from hearts_env.game.rulebook import cards_aside
@@ -25,9 +24,7 @@ class Coach:
     """The agent itself if it is a checkpoint, and otherwise `pretrained`."""
 
     def __init__(self, agent: Entrant, rules: Rules, deals: int = DEALS, seed: int = 0) -> None:
-        self.entrant = for_games(agent, rules)
-        if not isinstance(self.entrant.agent, CheckpointAgent):
-            self.entrant = for_games(resolve("pretrained"), rules)
+        self.entrant = agent if isinstance(agent.agent, CheckpointAgent) else resolve("pretrained")
         self.deals, self._seed, self._game = deals, seed, of_usual_length(rules)
 
     @property

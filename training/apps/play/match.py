@@ -9,7 +9,6 @@ from dataclasses import replace
 from functools import cached_property
 
 from hearts_env import AgentError, Game, IllegalMoveError, InputError, Record, Rules
-from hearts_env.agents.by_deck import for_games
 from hearts_env.agents.names import Entrant
 from hearts_env.game.record_files import record_to_json
 
@@ -35,7 +34,7 @@ class Match:
     _review: Review | None
 
     def __init__(self, rules: Rules, entrant: Entrant, seed: int) -> None:
-        self.rules, self.entrant = rules, for_games(entrant, rules)
+        self.rules, self.entrant = rules, entrant
         places = _PLACES[rules.players].split()
         self.setting = setting(
             rules, ["You", *map(_PLACE_NAMES.__getitem__, places)], ["You", *places]
