@@ -149,6 +149,9 @@ def _game(settings: Config, terms: Terms, target: Entrant) -> Rules:
 def _aimed(settings: Config, typed: list[str], target: Entrant, game: Rules) -> Config:
     """The config with the target in every other seat. It may not ask for anything else."""
     aims: dict[str, Any] = {"opponents": {"current": 0, "agents": [target.name]}}
+    aims["stranger_share"] = 0
+    if "stranger_share" not in typed:  # A config such as `strong` has them for another purpose.
+        settings = load_config(settings, {"stranger_share": 0})
     if settings.monitor.deals:
         aims |= {"monitor.against": target.name, "monitor.seats": 1}
     if "objective" not in settings.model_fields_set:  # A response is judged by points.
