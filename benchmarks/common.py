@@ -17,6 +17,7 @@ from training.run_folder import read_metrics
 
 _FULL_SIZE = {name: preset for name, preset in PRESETS.items() if "deck" not in preset.options}
 GAMES = [Rules(name, size) for name, preset in _FULL_SIZE.items() for size in preset.table_sizes]
+SMALL_GAMES = [Rules("tiny"), Rules("mini", 3), Rules("mini", 4)]
 PHASES = ("environment", "network", "learn", "sync")  # Of an update, as a run logs their times.
 
 

@@ -10,11 +10,11 @@ from pathlib import Path
 
 from training import evaluate, train
 
-from .common import GAMES, machine, margin, print_table
+from .common import GAMES, SMALL_GAMES, machine, margin, print_table
 
 
 def rows(pairs: list[list[str]], deals: int, seconds: float, seed: int) -> Iterator[list[str]]:
-    for rules in GAMES:
+    for rules in GAMES + SMALL_GAMES:
         with tempfile.TemporaryDirectory() as folder:
             if any("trained" in pair for pair in pairs):
                 settings = {"workers": 1, "budget.seconds": seconds, "game": rules.to_dict()}

@@ -37,7 +37,7 @@ def test_it_explains_every_column():
 
 
 def test_it_shows_the_defaults_with_and_without_init(hearts):
-    lines = hearts("reference").out.splitlines()
+    lines = (hearts("reference").out + hearts("reference", "ppo").out).splitlines()
     assert {"budget.seconds: 120.0", "ppo.entropy: 0.11 (0.005 with init)"} <= set(lines)
 
 

@@ -97,6 +97,7 @@ def test_the_light_install_plays_and_says_what_training_needs(light, tiny_run):
         "replay ../games.jsonl --agent pretrained --out ../replay.html",
         "advise --hand 3c,9c,Jc,2d,5d,Td,2h,7h,Ah,2s,8s,Ks,Qs --pass left",
         "bot pretrained",
+        "reference",
     ]
     refused = ["train quick", "exploit pretrained", f"report {tiny_run}"]
     refused += ["sweep quick seed=1,2 --out ../sweep"]

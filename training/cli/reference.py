@@ -34,7 +34,7 @@ def entries(topic: str) -> Iterable[Entry]:
     if not split_reference(topic):
         topic = one_of("the topic", topic.lower(), (*_TABLES, *ALGORITHMS))
     if topic == "config":
-        return [*_keys(Config(), "", {}), *entries(Config().algorithm)]
+        return _keys(Config(), "", {})
     if topic == "features":
         return _columns()
     if topic == "observation":

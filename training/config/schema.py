@@ -209,7 +209,7 @@ class Config(Section):
     """The keys that a new run chooses to suit its budget."""
     network: NetworkConfig = NetworkConfig()
     algorithm: Annotated[str, AfterValidator(checked_name)] = "ppo"
-    """A built-in one, or `file.py:Class`. Its settings are in a section of its name."""
+    """A built-in one, or `file.py:Class`. `hearts reference ppo` lists the keys of its section."""
     # Its section, under another name. Only the algorithm's own file can check it, as loading does.
     settings: dict[str, Any] = Field(default={})
     opponents: Opponents = Opponents()
