@@ -30,7 +30,7 @@ class Settings(Section):
     `from_weights` holds the defaults of a run with `init`, whose knowledge they must not undo.
     """
 
-    from_weights: ClassVar[dict[str, Any]] = {"learning_rate": 1e-4}
+    from_weights: ClassVar[dict[str, Any]] = {"learning_rate": 1e-4, "trains": "policy"}
 
     hands_per_update: Annotated[
         Annotated[Whole, Field(ge=1, le=100_000)] | Literal["auto"], Name
@@ -66,7 +66,7 @@ def checked_name(name: str) -> str:
 
 def settings_with_init(kind: type[Settings]) -> dict[str, Any]:
     """The defaults that differ in a run from trained weights."""
-    return Settings.from_weights | {"trains": "policy"} | kind.from_weights
+    return Settings.from_weights | kind.from_weights
 
 
 def section_of(algorithm: str) -> str:
