@@ -5,18 +5,18 @@ docs/strong.md gives the reasons. Its play is frozen, since a shipped agent's re
 
 from pathlib import Path
 
-import numpy as np
-
+from .. import policy
 from ..core.bits import side_of
 from ..core.chance import draw_fraction
 from ..core.jit import Compiler
 from ..core.knowledge import moon_side
-from ..core.layout import Doubles, Ints, Rows
+from ..core.layout import Floats, Ints, ViewRows
 from ..game.views import Views, rows_of
-from ..policy.others import Others
+from ..policy.choosing import draw_cards
+from ..policy.others import add_style
 from .trained import CandidateAgent, pretrained_v0
 
-kernel = Compiler([Path(__file__)])
+kernel = Compiler([*policy.SOURCES, Path(__file__)])
 _WEIGHTS, _MOST_BONUS = (0.1, 0.6), 3.0
 _ALERT_WEIGHT = 1.0
 
@@ -26,24 +26,23 @@ class StrangerAgent(CandidateAgent):
 
     def __init__(self) -> None:
         super().__init__()
-        self.network = pretrained_v0().network
-        self._others = Others(self.network, styles=((_WEIGHTS[1], _MOST_BONUS),))
+        self.basis = pretrained_v0()
+        self.network = self.basis.network
 
     def _decide(self, views: Views, choices: Ints, seeds: Ints) -> Ints:
-        return self._others.play(rows_of(views), choices, _styles(rows_of(views)), seeds)
+        logits, _ = self.network.predict(rows_of(views), choices)
+        add_styles(rows_of(views), choices, logits)
+        return draw_cards(logits, choices, seeds)
 
 
-@kernel
-def _styles(views: Rows) -> Doubles:
-    """They follow from the dealt hand, which never changes, and which no other seat sees."""
-    styles = np.empty((len(views), 2))
-    for i in range(len(views)):
-        view, (least, most) = views[i], _WEIGHTS
-        styles[i, 0] = least * (most / least) ** draw_fraction(view.dealt, -1)
-        styles[i, 1] = _MOST_BONUS * draw_fraction(view.dealt, -2)
-        shooter = moon_side(view.rules, view.board)
-        if shooter >= 0 and shooter != side_of(view.rules, view.seat):
-            taken = view.board.hand_points[shooter]
-            if taken >= draw_fraction(view.dealt, -3) * 0.5 * view.rules.penalty_total:
-                styles[i, 0] = _ALERT_WEIGHT
-    return styles
+@kernel.rows
+def add_styles(i: int, views: ViewRows, choices: Ints, logits: Floats) -> None:
+    """A style follows from the dealt hand, which never changes, and which no other seat sees."""
+    view, (least, most) = views[i], _WEIGHTS
+    weight = least * (most / least) ** draw_fraction(view.dealt, -1)
+    shooter = moon_side(view.rules, view.board)
+    if shooter >= 0 and shooter != side_of(view.rules, view.seat):
+        taken = view.board.hand_points[shooter]
+        if taken >= draw_fraction(view.dealt, -3) * 0.5 * view.rules.penalty_total:
+            weight = _ALERT_WEIGHT
+    add_style(view, choices[i], weight, _MOST_BONUS * draw_fraction(view.dealt, -2), logits[i])

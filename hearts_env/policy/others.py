@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.bits import count, lowest
-from ..core.layout import Doubles, Floats, Ints, Rows
-from ..core.policies import heuristic_cards
+from ..core.bits import count, highest, lowest
+from ..core.heuristic import heuristic_card
+from ..core.layout import Doubles, Floats, Ints, Row, Rows
 from . import kernel
 from .choosing import alike_cards, draw_cards
 from .networks.base import Predictor
@@ -28,22 +28,14 @@ class Others:
 
     def chances(self, views: Rows, choices: Ints, cards: Ints) -> Doubles:
         """`[view, style]`: how likely each style is to play the view's card."""
-        logits, by_rule = self.network.predict(views, choices)[0], self._by_rule(views, choices)
-        return _style_chances(views, choices, logits, by_rule, np.array(self.styles), cards)
+        logits = self.network.predict(views, choices)[0]
+        return _style_chances(views, choices, logits, np.array(self.styles), cards)
 
     def play(self, views: Rows, choices: Ints, styles: Doubles, seeds: Ints) -> Ints:
         """A candidate for each view, in that view's style."""
         logits = self.network.predict(views, choices)[0]
-        weights, bonuses = np.float32(self.firmness) * styles.T.astype(np.float32)
-        logits *= weights[:, None]
-        logits[np.arange(len(views)), self._by_rule(views, choices)] += bonuses
+        _in_styles(views, choices, np.float32(self.firmness) * styles.astype(np.float32), logits)
         return draw_cards(logits, choices, seeds)
-
-    def _by_rule(self, views: Rows, choices: Ints) -> Ints:
-        """The candidate that stands for the heuristic's card: the highest that is not above it."""
-        if not any(bonus for _, bonus in self.styles):
-            return np.zeros(len(views), np.int64)
-        return np.frexp(choices & (2 << heuristic_cards(views)) - 1)[1].astype(np.int64) - 1
 
 
 def strangers(network: Predictor) -> Others:
@@ -53,21 +45,39 @@ def strangers(network: Predictor) -> Others:
 
 
 @kernel
-def _style_chances(
-    views: Rows, choices: Ints, logits: Floats, by_rule: Ints, styles: Doubles, cards: Ints
-) -> Doubles:
-    """`[view, style]`: the chance of the view's card, which is shared with those that play alike.
+def _by_rule(view: Row, choices: int) -> int:
+    """The candidate that stands for the heuristic's card: the highest that is not above it."""
+    return highest(choices & (2 << heuristic_card(view)) - 1)
 
-    A style is a weight for the logits, and a bonus for the candidate `by_rule`.
-    """
+
+@kernel
+def add_style(view: Row, choices: int, weight: float, bonus: float, logits: Floats) -> None:
+    for card in range(52):
+        logits[card] *= np.float32(weight)
+    if bonus:
+        logits[_by_rule(view, choices)] += np.float32(bonus)
+
+
+@kernel
+def _in_styles(views: Rows, choices: Ints, styles: Floats, logits: Floats) -> None:
+    for i in range(len(views)):
+        add_style(views[i], choices[i], styles[i, 0], styles[i, 1], logits[i])
+
+
+@kernel
+def _style_chances(
+    views: Rows, choices: Ints, logits: Floats, styles: Doubles, cards: Ints
+) -> Doubles:
+    """`[view, style]`: the chance of the view's card, shared with those that play alike."""
     chances, liking = np.zeros((len(views), len(styles))), np.empty(52)
     for i in range(len(views)):
+        by_rule = _by_rule(views[i], choices[i])
         for style in range(len(styles)):
             left, played, sharers = choices[i], 0, 1
             for place in range(count(choices[i])):
                 card = lowest(left)
                 liking[place] = styles[style, 0] * logits[i, card]
-                liking[place] += styles[style, 1] * (card == by_rule[i])
+                liking[place] += styles[style, 1] * (card == by_rule)
                 alike = alike_cards(views[i].legal, choices[i], card)
                 if alike >> cards[i] & 1:
                     played, sharers = place, count(alike)

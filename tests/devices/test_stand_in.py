@@ -39,6 +39,7 @@ ON_THE_DEVICE = [
     SMALL,
     [*SMALL, *READER, "games=all", "objective=match"],
     [*SMALL, *IN_ANY_ORDER, "opponents={current: 1, snapshots: 1, agents: [pretrained-v0]}"],
+    [*SMALL, *IN_ANY_ORDER, "stranger_share=1"],
     ["init=pretrained-v2"],
     [f"network={{class: '{ROOT}/tests/networks/spies.py:Historian', inputs: features+history}}"],
     own("hidden_card_loss.py:Guesser"),
@@ -48,7 +49,7 @@ ON_THE_DEVICE = [
 ]
 WITH_THE_HOST = [
     own("custom_network.py:PerCard", "features"),
-    [*SMALL, "opponents.agents=[heuristic]", f"shaping={PROBES}:note_deals"],
+    [*SMALL, "opponents.agents=[shooter]", f"shaping={PROBES}:note_deals"],
 ]
 
 
@@ -154,7 +155,7 @@ def test_every_kernel_that_is_launched_compiles_to_ptx_and_gives_the_same_number
 
     launches = Launches()
     with far_away(launches):
-        for keys in ON_THE_DEVICE[:2] + ON_THE_DEVICE[4:7]:
+        for keys in ON_THE_DEVICE[:2] + ON_THE_DEVICE[3:4] + ON_THE_DEVICE[5:8]:
             learner = job_for(keys).learner(Cluster())
             learner.update(4, 0.5)
             learner.model.exact.guess(rows_of(Batch().views()))

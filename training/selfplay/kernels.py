@@ -6,6 +6,7 @@ from hearts_env import policy
 from hearts_env.core.bits import QUEEN, count, lowest, side_of
 from hearts_env.core.chance import draw
 from hearts_env.core.dealing import DEFAULT_POSITION, start_game
+from hearts_env.core.heuristic import heuristic_card
 from hearts_env.core.jit import Compiler, scratch
 from hearts_env.core.knowledge import see
 from hearts_env.core.layout import CALLER, GAME_OVER, VIEW, Floats, Ints, Row, TableRows, ViewRows
@@ -120,6 +121,11 @@ def move(
         held[row, seat], passed[row, seat] = table.hands[seat], table.passed[seat]
     make_move(table, card_to_play(views[row], choices[row], cards[row], alike))
     waiting[index] = _next_player(table, players[index], alikes)
+
+
+@kernel.rows
+def mark_heuristic_card(i: int, views: ViewRows, logits: Floats) -> None:
+    logits[i, heuristic_card(views[i])] = 1
 
 
 @kernel.rows

@@ -7,16 +7,14 @@ import numpy as np
 from torch import Tensor
 
 from hearts_env.agents.names import Entrant, resolve
-from hearts_env.agents.trained import CheckpointAgent
 from hearts_env.core.layout import CALLER, Ints
 from hearts_env.errors import InputError, brief
 from hearts_env.policy.checkpoint import prefixed, subgroup
-from hearts_env.policy.networks.in_numpy import NumpyNetwork
 from hearts_env.rules.options import MAX_SEATS
 
 from ..config.schema import Opponents
-from ..networks.factory import build_network
 from .model import Model, ModelAgent
+from .nearby import Nearby, nearby
 
 FindAgent = Callable[[str], Entrant]
 # One kind takes a whole table, so that each seat's play says something of the others'.
@@ -28,7 +26,7 @@ class Seating(NamedTuple):
 
     players: Ints
     on_host: list[Entrant]
-    networks: list[ModelAgent]  # They play on the run's device.
+    nearby: list[Nearby]
 
 
 class League:
@@ -36,7 +34,7 @@ class League:
 
     def __init__(self, settings: Opponents, model: Model, find: FindAgent = resolve) -> None:
         self._settings, self._model, self._find = settings, model, find
-        self._named: dict[str, Entrant | ModelAgent] = {}
+        self._named: dict[str, tuple[Entrant, Nearby | None]] = {}
         self._snapshots: list[dict[str, Tensor]] = []
         self._past = model.copy() if settings.snapshots else None
         for agent in settings.agents:
@@ -64,8 +62,8 @@ class League:
         pool = [(self._player(who), weight) for who, weight in named if weight]
         strangers = [(self._player(n), w) for n, w in _STRANGERS.items() if with_strangers.any()]
         on_host = [who for who, _ in pool + strangers if isinstance(who, Entrant)]
-        networks = [who for who, _ in pool if isinstance(who, ModelAgent)]
-        if not (order := [id(who) for who in (*on_host, *networks)]):
+        near = [who for who, _ in pool + strangers if isinstance(who, Nearby)]
+        if not (order := [id(who) for who in (*on_host, *near)]):
             return Seating(np.full((len(sides), MAX_SEATS), CALLER), [], [])
 
         def drawn(among: list[tuple[Any, float]], *shape: int) -> Ints:
@@ -79,12 +77,15 @@ class League:
             own = _up_to_half(sides[with_strangers], random)
             by_side[with_strangers] = np.where(own, CALLER, drawn(strangers, len(own), 1))
         players = np.take_along_axis(by_side, np.arange(MAX_SEATS) % sides[:, None], axis=1)
-        return Seating(players, on_host, networks)
+        return Seating(players, on_host, near)
 
     def entrant(self, who: Any) -> Entrant:
         """For play outside training."""
-        player = self._player(who) or self._model.agent(sample=True)
-        return Entrant("network", player) if isinstance(player, ModelAgent) else player
+        if isinstance(who, str):
+            self._player(who)
+            return self._named[who][0]
+        agent = who.agent(sample=True) if isinstance(who, Model) else who
+        return Entrant("network", agent) if isinstance(agent, ModelAgent) else resolve(agent)
 
     def _configured(self, random: np.random.Generator) -> list[tuple[Any, float]]:
         settings = self._settings
@@ -106,26 +107,18 @@ class League:
             )
         return pool
 
-    def _player(self, who: Any) -> Entrant | ModelAgent | None:
+    def _player(self, who: Any) -> Entrant | Nearby | None:
         """None is the learner itself."""
-        if isinstance(who, Model):
-            return None if who is self._model else who.agent(sample=True)
+        if who is self._model:
+            return None
         if not isinstance(who, str):
-            return who if isinstance(who, ModelAgent) else resolve(who)
+            entrant = self.entrant(who)  # Moving an agent's network anew would cost each update.
+            is_model = isinstance(entrant.agent, ModelAgent)
+            return nearby(entrant.agent, self._model) if is_model else entrant
         if who not in self._named:
-            self._named[who] = self._nearby(self._find(who))
-        return self._named[who]
-
-    def _nearby(self, entrant: Entrant) -> Entrant | ModelAgent:
-        """A checkpoint joins a run on its GPU, unless it looks ahead or has a class of its own."""
-        agent = entrant.agent
-        if self._model.device.type == "cpu" or type(agent) is not CheckpointAgent:
-            return entrant
-        if agent.lookahead or not isinstance(agent.network, NumpyNetwork):
-            return entrant
-        network = build_network(agent.network.shape, agent.network.sees_scores)
-        network.load(agent.checkpoint.group("network"))
-        return self._model.beside(network).agent(agent.sample)
+            entrant = self._find(who)
+            self._named[who] = entrant, nearby(entrant.agent, self._model)
+        return self._named[who][1] or self._named[who][0]
 
     def state(self) -> dict[str, Tensor]:
         state: dict[str, Tensor] = {}

@@ -29,7 +29,7 @@ from ..tensors import for_kernels, records, run, send
 from . import kernels
 from .device import Stopwatch
 from .league import Seating
-from .model import ModelAgent
+from .nearby import Nearby
 
 Explore = Callable[[Decisions], tuple[Any, dict[str, Any]]]
 
@@ -82,7 +82,7 @@ class Hands:
     def play(self, explore: Explore, alike: int, seating: Seating) -> Decisions:
         """To their end. Each table's decisions are in order, with no forced moves."""
         games, device, hosts = self._games, self._games.device, len(seating.on_host)
-        alikes = [alike, *[kernels.ON_HOST] * hosts, *(each.alike for each in seating.networks)]
+        alikes = [alike, *[kernels.ON_HOST] * hosts, *(each.alike for each in seating.nearby)]
         waiting = self._tables.new_empty(self._count)
         state = self._tables, send(seating.players, device), send(alikes, device), waiting
         # The last trick has no choices, but a player on the host may take a step for any move.
@@ -99,8 +99,8 @@ class Hands:
                     lineup.play()
                     self._tables.copy_(send(lineup.tables.rows, device))
                     run(kernels.advance, *state)
-                for number, network in enumerate(seating.networks, hosts):
-                    storage.take_turn(_tables_of(number, waiting), network.alike, network)
+                for number, player in enumerate(seating.nearby, hosts):
+                    storage.take_turn(_tables_of(number, waiting), player.alike, player)
                 own = _tables_of(CALLER, waiting)
                 storage.take_turn(own, alike, explore)
                 if (hosts or not len(own)) and (waiting == kernels.NOBODY).all():
@@ -150,7 +150,7 @@ class _Storage:
         self._to_look = (tables, idle, for_kernels(coins)), (views, choices, *others[:3])
         self._to_move = tables, *map(for_kernels, state[1:]), views, choices, *others[3:]
 
-    def take_turn(self, which: Tensor, alike: int, player: Explore | ModelAgent) -> None:
+    def take_turn(self, which: Tensor, alike: int, player: Explore | Nearby) -> None:
         """One choice at each of these tables. Only the learner's rows are kept."""
         if not (size := len(which)):
             return
@@ -159,8 +159,8 @@ class _Storage:
         seen = {name: self._columns[name][first : first + size] for name in _SEEN}
         turns = Decisions(self._games.rules, **seen)
         with self._clock:
-            if isinstance(player, ModelAgent):
-                logits, sample = player.model.predict(turns)[0], player.sample
+            if isinstance(player, Nearby):
+                logits, sample = player.logits(turns), player.sample
             else:
                 (logits, notes), sample = player(turns), True
                 self._notes.append(turns.as_columns(notes))
