@@ -29,7 +29,7 @@ class Replays:
 
         It may change the owner's tensors only in place. Gradients reach a module's weights.
         """
-        if not given[0].is_cuda:
+        if given[0].is_cpu:
             return function(owner, *given)
         shapes = (each.shape if torch.is_tensor(each) else each for each in given)
         key = function, torch.is_grad_enabled(), *shapes

@@ -1,7 +1,6 @@
 """SOAP (arXiv 2409.11321): Adam, run in the eigenbasis of each weight matrix's gradients."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -32,7 +31,7 @@ class Soap:
         self._owners = _shared_out(list(map(_cost, self._states.values())), cluster.size)
         owned = zip(self._weights, self._owners, strict=True)
         self._own = [name for name, owner in owned if owner == cluster.rank]
-        self._replays = Replays()
+        self._rotate, self._replays = rotate, Replays()
 
     @torch.no_grad()
     def step(self, flat_gradient: Tensor, learning_rate: float) -> None:
@@ -44,7 +43,8 @@ class Soap:
 
     def _step_own(self, flat_gradient: Tensor, learning_rate: float) -> None:
         steps = self.steps
-        if steps % 2 or steps < _STEPS_PER_BASIS:  # Every other gradient tells enough.
+        # Every other gradient tells enough.
+        if self._rotate and (steps % 2 or steps < _STEPS_PER_BASIS):
             self._replays(Soap._track_covariances, self, flat_gradient)
         period = _STEPS_PER_BASIS if flat_gradient.is_cpu else _GPU_STEPS_PER_BASIS
         if steps % period == 0 or steps in _EARLY_BASIS_STEPS:
