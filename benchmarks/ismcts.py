@@ -21,12 +21,19 @@ class Ismcts:
 
     def __init__(self, simulations: int = 100) -> None:
         self.simulations = simulations
+        self._answers: dict[object, int] = {}
 
     def act(self, view: SeatView) -> int:
         return self._search(view, 0)
 
     def act_batch(self, views: Views, seeds: Iterable[int]) -> list[int]:
-        return [self._search(views[i], int(seed) % 2**31) for i, seed in enumerate(seeds)]
+        return [self._answer(views[i], int(seed) % 2**31) for i, seed in enumerate(seeds)]
+
+    def _answer(self, view: SeatView, seed: int) -> int:
+        """The bot does not repeat under a seed. Two agents on one deal should get the same luck."""
+        if (key := (view.dealt, view.plays, seed)) not in self._answers:
+            self._answers[key] = self._search(view, seed)
+        return self._answers[key]
 
     def _search(self, view: SeatView, seed: int) -> int:
         if view.rules != _RULES:

@@ -16,6 +16,7 @@ from ..policy.beliefs import holder_chances
 from ..policy.bounds import possible_margins
 from ..policy.checkpoint import Checkpoint, latest_checkpoint, read_checkpoint
 from ..policy.choosing import best_cards, candidates, card_chances, cards_to_play, draw_cards
+from ..policy.either import Either
 from ..policy.lookahead import MAX_DEALS, Lookahead
 from ..policy.networks.base import Predictor
 from ..policy.networks.in_numpy import NumpyNetwork
@@ -27,7 +28,7 @@ from .base import BatchedAgent
 
 _WEIGHTS = Path(__file__).parents[1] / "policy/weights"
 PRETRAINED = tuple(_WEIGHTS / f"pretrained-v{version}.safetensors" for version in range(4))
-_GOALS = ("hand", "match")
+_GOALS, _OTHERS = ("hand", "match"), ("copies", "strangers", "either")
 
 
 class CandidateAgent(BatchedAgent):
@@ -67,8 +68,8 @@ class CheckpointAgent(NetworkAgent):
     """`games` are the rules that it was trained on, and `hands` for how long.
 
     With `lookahead`, it tries its likely cards on up to that many deals before it chooses, and
-    takes the `others` to be its "copies" or "strangers". With `objective="hand"`, an agent that was
-    trained for the match ignores the score.
+    takes the `others` to be its "copies", "strangers", or "either" as their plays suggest. With
+    `objective="hand"`, an agent that was trained for the match ignores the score.
     """
 
     def __init__(
@@ -99,11 +100,17 @@ class CheckpointAgent(NetworkAgent):
         self.games: tuple[Rules, ...] = checkpoint.games
         self.hands: int = checkpoint.metadata.progress.hands
         self.sha256: str = checkpoint.sha256
-        copies = one_of("others", others, ("copies", "strangers")) == "copies"
+        self._thinker = self._thinker_among(one_of("others", others, _OTHERS))
+
+    def _thinker_among(self, others: str) -> Lookahead | Either:
+        network, for_match = self.network, self.objective == "match"
+        if others == "copies":
+            return Lookahead(network, Others(network), for_match)
         # pretrained-v0 foretells strangers better than pretrained-v1, in a third of the time.
-        basis = self if copies else pretrained_v0(objective=self.objective)
-        model = (Others if copies else strangers)(basis.network)
-        self._thinker = Lookahead(self.network, model, self.objective == "match", passes=copies)
+        basis = pretrained_v0(objective=self.objective).network
+        if others == "either":
+            return Either(network, basis, for_match)
+        return Lookahead(network, strangers(basis), for_match, passes=False)
 
     def _decide(self, views: Views, choices: Ints, seeds: Ints) -> Ints:
         if not self.lookahead:
@@ -166,4 +173,4 @@ pretrained_v0, pretrained_v1, pretrained_v2, pretrained_v3 = (
 )
 expert_v0 = partial(pretrained_v1, lookahead=64)
 expert_v1 = partial(pretrained_v1, lookahead=64, others="strangers")
-expert_v2 = partial(pretrained_v3, lookahead=64, others="strangers")
+expert_v2 = partial(pretrained_v3, lookahead=256, others="either")

@@ -17,8 +17,8 @@ from .values import hand_values, in_mid_match, match_values
 MAX_DEALS = 100_000
 _TABLES_AT_ONCE = 8192
 _FIRST_DEALS, _TRUSTED_DEALS = 16, 64
-# Cards that the policy finds less likely are not tried. A pass costs most and gains least.
-_LEAST_CHANCE, _LEAST_PASS_CHANCE, _PASS_SHARE = 0.005, 0.03, 4
+_LEAST_PASS_CHANCE, _PASS_SHARE = 0.03, 4  # A pass costs most and gains least.
+_FADING = 1.6  # How quickly the hope of overtaking falls, for each standard error behind.
 _MATCH_SIMULATIONS = 32
 
 
@@ -34,14 +34,16 @@ class Lookahead:
     depth: int = 5  # The seat's later turns that are played, at most.
     anchor: float = 0.08  # What one unit of logit is worth, in values, against one deal's evidence.
     most_cards: int = 3
+    least_chance: float = 0.005  # Cards that the policy finds less likely are not tried.
     draws: int = 6  # Deals drawn for each one that is kept.
     doubt: float = 2.0  # A card this many standard errors behind is tried no more.
+    toll: float = 0.0  # And so is one of which a further deal promises less than this, in values.
 
     def choose(self, views: Views, choices: Ints, deals: int, seeds: Ints) -> Ints:
         """Each view's best candidate after at most `deals` deals, in rounds of doubling size."""
         logits, _ = self.network.predict(rows_of(views), choices)
         chances, passing = _softmax(logits), rows_of(views)["board"]["phase"] == PASSING
-        least = np.where(passing, _LEAST_PASS_CHANCE, _LEAST_CHANCE)
+        least = np.where(passing, _LEAST_PASS_CHANCE, self.least_chance)
         open_ = chances >= np.maximum(np.sort(chances)[:, -self.most_cards], least)[:, None]
         best, tried = best_cards(logits, choices), 0
         returns = np.zeros((open_.sum(), 0), np.float32)  # A row for each open card.
@@ -66,7 +68,9 @@ class Lookahead:
             variances[owners, cards] = (returns - leaders[owners]).var(axis=1)
             # A few deals often miss a rare large swing, so half is taken from the widest spread.
             errors = np.sqrt((variances + variances.max(axis=1, keepdims=True)) / (2 * tried))
-            open_[which] = merits.max(axis=1, keepdims=True) - merits <= self.doubt * errors
+            behind = merits.max(axis=1, keepdims=True) - merits
+            hopes = errors * np.exp(-_FADING * behind / (errors + 1e-9))
+            open_[which] = (behind <= self.doubt * errors) & (hopes >= self.toll * tried)
             returns = returns[open_[which][owners, cards]]
         return best
 

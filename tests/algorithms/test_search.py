@@ -59,9 +59,7 @@ def test_it_chooses_its_opponents_by_weight():
     seating = learner._league.seat(
         np.full(3000, 4), np.zeros(3000, bool), pool, np.random.default_rng(0)
     )
-    assert [each.name for each in seating.on_host] == ["heuristic-v0"] and len(
-        seating.nearby
-    ) == 1
+    assert [each.name for each in seating.on_host] == ["heuristic-v0"] and len(seating.nearby) == 1
     shares = np.bincount(seating.players[:, :4].ravel() - CALLER) / 3000
     assert shares == pytest.approx([1 + 3 * 4 / 8, 3 * 1 / 8, 3 * 3 / 8], abs=0.05)
 

@@ -86,6 +86,20 @@ def test_looking_ahead_mends_a_bad_policy():
     assert thought < blind / 2
 
 
+@pytest.mark.parametrize(("stakes", "deals"), [(0.001, 16), (1, 256)])
+def test_a_toll_spends_deals_only_where_much_is_at_stake(monkeypatch, stakes, deals):
+    def level(self, views, owners, cards, numbers, seeds):
+        tried.extend(numbers)
+        return stakes * np.float32((-1) ** (np.arange(len(cards))[:, None] + numbers))
+
+    tried, network = [], load_agent("pretrained").network
+    monkeypatch.setattr(Lookahead, "returns", level)
+    thinker = Lookahead(network, Others(network), anchor=0, least_chance=0, toll=1e-4)
+    views = advanced(16, [Rules(pass_cycle=[1])], 1).views()
+    thinker.choose(views, rows_of(views)["legal"].copy(), 256, np.arange(1))
+    assert len(tried) == deals
+
+
 def test_the_price_of_taking_the_queen_on_the_last_trick_but_one():
     batch, queen = Batch(Rules(moon="off", pass_cycle=[0]), 30000, seed=0), parse_card("QS")
     for _ in range(47):

@@ -67,7 +67,7 @@ def test_bare_names_mean_the_newest_and_the_expert_is_the_network_looking_ahead(
     newest, expert = resolve("pretrained"), resolve("expert")
     assert (newest.name, expert.name) == ("pretrained-v3", "expert-v2")
     assert expert.agent.sha256 == newest.agent.sha256
-    assert (newest.agent.lookahead, expert.agent.lookahead) == (0, 64)
+    assert (newest.agent.lookahead, expert.agent.lookahead) == (0, 256)
 
 
 def test_it_seldom_misses_a_plain_move_in_any_game():
@@ -126,7 +126,7 @@ def test_each_version_keeps_its_play_in_every_game_and_in_mid_match(version, see
 
 
 @pytest.mark.parametrize(
-    ("version", "checksum"), [(0, 4293158332), (1, 2254290299), (2, 1891275140)]
+    ("version", "checksum"), [(0, 4293158332), (1, 2254290299), (2, 1804483687)]
 )
 def test_each_expert_keeps_its_play(version, checksum):
     batch, agent, moves = Batch(GAMES[::3], 7, 0), load_agent(f"expert-v{version}"), []

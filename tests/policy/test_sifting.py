@@ -1,5 +1,6 @@
 """Sifting guessed deals by the plays that they explain."""
 
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +11,8 @@ from hearts_env.core.layout import VIEW
 from hearts_env.core.stepping import see_seats
 from hearts_env.game.views import masks_of, rows_of
 from hearts_env.policy.choosing import ALIKE_ANY, alike_cards, candidates
+from hearts_env.policy.either import likeness
+from hearts_env.policy.lookahead import Lookahead
 from hearts_env.policy.others import Others, strangers
 from hearts_env.policy.sifting import likely_deals, log_likelihoods
 from training import load_agent
@@ -88,6 +91,27 @@ def test_a_style_is_read_from_the_plays_so_far():
     assert bonus_for_rules_of_thumb("heuristic", 12) == pytest.approx((0 + 0.6 + 1.9) / 3)
     assert bonus_for_rules_of_thumb("heuristic", 44) > 1.3
     assert bonus_for_rules_of_thumb("pretrained", 44) < 0.5
+
+
+def test_the_networks_own_play_is_told_from_a_strangers():
+    def odds(player, steps):
+        batch, network = self_played(Rules(pass_cycle=[1]), 40, steps, player)
+        return likeness(network, rows_of(batch.views()), np.arange(40))
+
+    assert not odds("pretrained", 12).any()
+    assert (odds("pretrained", 44) > 0).mean() > 0.8 > 0.2 > (odds("shooter", 44) > 0).mean()
+
+
+@pytest.mark.parametrize(("player", "model"), [("pretrained", "copies"), ("shooter", "strangers")])
+def test_the_expert_looks_ahead_among_the_kind_that_it_meets(monkeypatch, player, model):
+    def note(thinker, views, choices, deals, seeds):
+        asked["copies" if len(thinker.others.styles) == 1 else "strangers"] += len(views)
+        return np.log2(choices & -choices).astype(np.int64)
+
+    asked, (batch, _) = Counter(), self_played(Rules(pass_cycle=[1]), 40, 44, player)
+    monkeypatch.setattr(Lookahead, "choose", note)
+    batch.act("expert")
+    assert asked[model] > 0.7 * asked.total() > 10
 
 
 def test_a_style_plays_as_often_as_it_is_thought_to():
