@@ -52,7 +52,7 @@ class Soap:
                 _improve_basis(self._states[name], exact=steps == 1)
         directions = self._replays(Soap._directions, self, flat_gradient)
         size = learning_rate * (1 - _SQUARE_DECAY**steps) ** 0.5 / (1 - _MEAN_DECAY**steps)
-        weights = [self._weights[name] for name in self._own]
+        weights: list[Tensor] = [self._weights[name] for name in self._own]
         torch._foreach_mul_(weights, 1 - learning_rate * self._weight_decay)
         torch._foreach_add_(weights, directions, alpha=-size)
 
