@@ -1,15 +1,19 @@
 # Each target installs what it needs into .venv first.
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check
+INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --no-compile
 
-.PHONY: train test lint floors benchmark
+.PHONY: train test lint conformance floors benchmark
 
 train: .venv/installed
 	$(BIN)/hearts train quick
 
-test: lint .venv/floors
+test: .venv/installed-dev .venv/floors
+	$(MAKE) --no-print-directory -j2 lint conformance
 	$(BIN)/pytest --quiet --numprocesses 2 --dist worksteal
+
+# With the oldest Gymnasium and PettingZoo.
+conformance: .venv/installed-dev .venv/floors
 	PYTHONPATH=.venv/floors $(BIN)/pytest --quiet tests/envs/test_conformance.py
 
 lint: .venv/installed-dev

@@ -26,7 +26,7 @@ from .common import PHASES, machine, margin, print_table
 
 def strong(args: argparse.Namespace, *keys: str) -> Config:
     keys = f"device={args.device}", "workers=1", f"budget.seconds={args.seconds}", *keys
-    return sized(load_config("strong", [*keys, "stranger_share=0"]))  # They play on the host.
+    return sized(load_config("strong", keys))
 
 
 def tests(args: argparse.Namespace) -> None:

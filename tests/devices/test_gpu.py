@@ -30,6 +30,7 @@ def own(network, inputs="flat"):
         [*READER, "games=all", "objective=match"],
         [*READER, "workers=3"],
         [*POOL, "ppo.minibatches=1", "ppo.decision_share=1"],
+        ["stranger_share=1", "ppo.minibatches=1", "ppo.decision_share=1"],
         ["network={}", "init=pretrained-v1"],
         own("custom_network.py:PerCard", "features"),
         own("custom_network.py:Mlp"),

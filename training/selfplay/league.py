@@ -1,6 +1,7 @@
 """The opponent pool: who sits with the learner."""
 
 from collections.abc import Callable, Mapping
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from hearts_env.rules.options import MAX_SEATS
 
 from ..config.schema import Opponents
 from .model import Model, ModelAgent
-from .nearby import Nearby, nearby
+from .nearby import Nearby, as_nearby, nearby
 
 FindAgent = Callable[[str], Entrant]
 # One kind takes a whole table, so that each seat's play says something of the others'.
@@ -33,8 +34,8 @@ class League:
     """One side of each table is the learner's. Each other side is drawn from a pool."""
 
     def __init__(self, settings: Opponents, model: Model, find: FindAgent = resolve) -> None:
-        self._settings, self._model, self._find = settings, model, find
-        self._named: dict[str, tuple[Entrant, Nearby | None]] = {}
+        self._settings, self._model, self._find = settings, model, cache(find)
+        self._named: dict[str, Entrant | Nearby] = {}
         self._snapshots: list[dict[str, Tensor]] = []
         self._past = model.copy() if settings.snapshots else None
         for agent in settings.agents:
@@ -82,8 +83,7 @@ class League:
     def entrant(self, who: Any) -> Entrant:
         """For play outside training."""
         if isinstance(who, str):
-            self._player(who)
-            return self._named[who][0]
+            return self._find(who)
         agent = who.agent(sample=True) if isinstance(who, Model) else who
         return Entrant("network", agent) if isinstance(agent, ModelAgent) else resolve(agent)
 
@@ -111,14 +111,12 @@ class League:
         """None is the learner itself."""
         if who is self._model:
             return None
-        if not isinstance(who, str):
-            entrant = self.entrant(who)  # Moving an agent's network anew would cost each update.
-            is_model = isinstance(entrant.agent, ModelAgent)
-            return nearby(entrant.agent, self._model) if is_model else entrant
-        if who not in self._named:
-            entrant = self._find(who)
-            self._named[who] = entrant, nearby(entrant.agent, self._model)
-        return self._named[who][1] or self._named[who][0]
+        entrant = self.entrant(who)
+        if isinstance(who, str):  # Only a name lasts, and so repays moving its network.
+            if who not in self._named:
+                self._named[who] = nearby(entrant.agent, self._model) or entrant
+            return self._named[who]
+        return as_nearby(entrant.agent) if isinstance(entrant.agent, ModelAgent) else entrant
 
     def state(self) -> dict[str, Tensor]:
         state: dict[str, Tensor] = {}

@@ -27,10 +27,12 @@ class Nearby(NamedTuple):
     sample: bool
 
 
+def as_nearby(agent: ModelAgent) -> Nearby:
+    return Nearby(lambda turns: agent.model.predict(turns)[0], agent.alike, agent.sample)
+
+
 def nearby(agent: object, learner: Model) -> Nearby | None:
-    """None for an agent that only the host can run."""
-    if isinstance(agent, ModelAgent):
-        return Nearby(lambda turns: agent.model.predict(turns)[0], agent.alike, agent.sample)
+    """A built-in agent or a checkpoint on the learner's GPU, unless only the host can run it."""
     if learner.device.type == "cpu":
         return None
     if type(agent) is HeuristicAgent:
@@ -49,7 +51,7 @@ def nearby(agent: object, learner: Model) -> Nearby | None:
         return None
     network = build_network(agent.network.shape, agent.network.sees_scores)
     network.load(agent.checkpoint.group("network"))
-    return nearby(learner.beside(network).agent(agent.sample), learner)
+    return as_nearby(learner.beside(network).agent(agent.sample))
 
 
 def _heuristic_logits(turns: Decisions) -> Tensor:
