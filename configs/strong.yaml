@@ -1,6 +1,8 @@
 # The strongest agent that a budget buys, from minutes to days. See docs/strong.md.
 version: 2
 
+device: auto
+
 budget:
   seconds: 600
 

@@ -4,6 +4,7 @@ It fails wherever tensors of two devices meet, and notes every place at which th
 """
 
 import traceback
+from contextlib import contextmanager
 
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
@@ -51,7 +52,7 @@ class Device(TorchDispatchMode):
 
     def __init__(self):
         super().__init__()
-        Device.current, self.waits = self, []
+        Device.current, self.waits, self.recording = self, [], None
 
     def __torch_dispatch__(self, operation, types, args=(), kwargs=None):
         kwargs, name = dict(kwargs or {}), operation.overloadpacket.__name__
@@ -74,10 +75,45 @@ class Device(TorchDispatchMode):
             kwargs["device"] = CPU
         inner_args, inner_kwargs = tree_map_only(FarTensor, lambda t: t.numbers, (args, kwargs))
         result = operation(*inner_args, **inner_kwargs)
+        if self.recording is not None:
+            assert target == FAR and not near, f"{operation} uses the host in a recording"
+            self.recording.note(lambda: operation(*inner_args, **inner_kwargs), result)
         if "out" in kwargs or (name.endswith("_") and not name.endswith("__")):
             return None if result is None else kwargs.get("out", args[0])
         return tree_map_only(torch.Tensor, FarTensor, result) if target == FAR else result
 
     def _wait(self):
+        assert self.recording is None, "the host waits in a recording"
         ours = [frame for frame in traceback.extract_stack() if "training" in frame.filename]
         self.waits.append(ours[-1].name if ours else "the test")
+
+
+class Graph:
+    """For a CUDA graph: it repeats its operations on the same memory, and runs no other Python."""
+
+    replays = 0
+
+    def __init__(self):
+        self._steps, self._has_run = [], False
+
+    @contextmanager
+    def recording(self, *_, **__):
+        Device.current.recording = self
+        yield
+        Device.current.recording = None
+        self._has_run = not torch.is_grad_enabled()  # An optimizer's step must not count twice.
+
+    def note(self, step, result=None):
+        self._steps.append((step, result))
+
+    def pool(self):
+        return None
+
+    def replay(self):
+        Graph.replays += 1
+        steps, self._has_run = [] if self._has_run else self._steps, False
+        with torch.no_grad(), torch._C._DisableTorchDispatch():
+            for step, result in steps:
+                for old, new in zip(tree_flatten(result)[0], tree_flatten(step())[0], strict=True):
+                    if torch.is_tensor(old) and old.data_ptr() != new.data_ptr():
+                        old.copy_(new)

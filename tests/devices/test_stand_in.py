@@ -2,6 +2,7 @@
 
 import copy
 from contextlib import contextmanager
+from functools import partial
 
 import numpy as np
 import pytest
@@ -15,13 +16,14 @@ from hearts_env.game.views import rows_of
 from training import tensors
 from training.config import load_config
 from training.config.algorithm import ALGORITHMS
+from training.replay import Replays
 from training.runs.job import new_job
 from training.selfplay.cluster import Cluster
 
 from ..engine.support import EVERY_GAME
 from ..engine.test_compiling import modules_with_kernels
 from ..runs.support import PROBES, ROOT
-from .far import FAR, Device, FarTensor
+from .far import FAR, Device, FarTensor, Graph
 
 pytest.importorskip("numba_cuda")
 
@@ -68,6 +70,8 @@ class Launches(dict):
         arguments = [a.numbers.numpy() if isinstance(a, FarTensor) else a for a in arguments]
         self.note(kernel, arguments)
         self.loop(kernel, arguments)
+        if graph := Device.current.recording:
+            graph.note(lambda: self.loop(kernel, arguments))
 
     def loop(self, kernel, arguments):
         pairs = zip(arguments, kernel.records, strict=True)
@@ -82,6 +86,8 @@ def far_away(launches):
         # Converting a module would otherwise swap a weight's `data`, behind its wrapper's back.
         patch.setattr(torch.__future__, "_overwrite_module_params_on_conversion", True)
         patch.setattr(tensors, "launch", launches.run)
+        patch.setattr(torch.cuda, "CUDAGraph", Graph)
+        patch.setattr(torch.cuda, "graph", Graph.recording)
         yield device
 
 
@@ -112,6 +118,35 @@ def test_it_learns_what_the_processor_does_and_the_host_seldom_waits(keys):
     if keys in ON_THE_DEVICE:  # For the number of decisions, and for the figures.
         masks = {"algorithm=nfsp": 1, "algorithm=psro": 2, "algorithm=escher": 2}.get(keys[-1], 0)
         assert device.waits == ["__getitem__"] * (1 + masks) + ["means"]
+
+
+@pytest.mark.parametrize("keys", [READER, ["algorithm=rnad"]], ids=named)
+def test_replayed_launches_learn_what_fresh_ones_do(monkeypatch, keys):
+    def metrics():
+        with far_away(Launches()):
+            learner = job_for([*SMALL, *keys, "game.variant=mini"], "bfloat16").learner(Cluster())
+            return [learner.update(24, 0) for _ in range(3)]
+
+    monkeypatch.setattr("training.networks.in_torch.ROUND", 1)
+    monkeypatch.setattr("training.selfplay.algorithm._STEADY_ROWS", 8)
+    monkeypatch.setattr(Graph, "replays", 0)
+    replayed = metrics()
+    monkeypatch.setattr(Replays, "__call__", lambda _, function, *given: function(*given))
+    assert replayed == metrics() and Graph.replays > 30
+
+
+def test_a_second_call_leaves_the_first_ones_gradient_whole():
+    def squared(layer, inputs):
+        return (layer(inputs).square(),)
+
+    with far_away(Launches()):
+        layer, replays = torch.nn.Linear(2, 1).to(FAR), Replays()
+        batches = torch.arange(24.0).view(4, 3, 2).to(FAR).unbind()
+        replayed, fresh = (
+            torch.autograd.grad(sum(call(x)[0].sum() for x in batches), layer.weight)[0].tolist()
+            for call in (partial(replays, squared, layer), partial(squared, layer))
+        )
+    assert replayed == fresh
 
 
 def test_soap_in_bfloat16_waits_only_at_its_first_step():

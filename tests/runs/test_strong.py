@@ -128,3 +128,19 @@ def test_five_minutes_of_a_gpu_buy_a_network_as_large_as_the_shipped_one():
     for size in ("width", "depth", "card_width", "guess_width"):
         assert getattr(config.network, size) >= getattr(shipped, size)
     assert config.update_size(1) > 16_000
+
+
+@pytest.mark.parametrize(
+    ("keys", "device"),
+    [
+        ([], "cuda:0"),
+        (["budget.hands=1e7"], "cuda:0"),
+        (["budget.seconds=20"], "cpu"),
+        (["workers=8"], "cpu"),
+        (["device=cpu"], "cpu"),
+    ],
+)
+def test_it_takes_a_gpu_where_that_pays(monkeypatch, keys, device):
+    monkeypatch.setattr("torch.cuda.is_available", lambda: True)
+    monkeypatch.setattr(sizing, "choose_device", lambda *_: None)
+    assert sizing.placed(load_config("strong", keys)).device == device

@@ -72,7 +72,7 @@ def known_keys(model: type[BaseModel] = Config, path: KeyPath = ()) -> Iterable[
 
 def _expectation(problem: Any, path: KeyPath) -> str:
     if path == ("device",):
-        return "should be cpu, cuda or cuda:N"
+        return "should be cpu, cuda, cuda:N or auto"
     if problem["type"] in ("model_type", "dict_type"):
         return "should be a section of key: value lines"
     return problem["msg"].removeprefix("Input ") + " or auto" * (path[-1] in _TAKE_AUTO)

@@ -175,8 +175,9 @@ class Config(Section):
     )
     """The processes on this machine. `auto` is one for each GPU, or else for each core, but at most
     16, one for each 64 hands of an update, and as many as the memory holds."""
-    device: Annotated[str, Field(pattern=DEVICE_NAME), Name] = "cpu"
-    """Where the whole run takes place: `cpu`, `cuda` or `cuda:N`."""
+    device: Annotated[str, Field(pattern=f"^auto$|{DEVICE_NAME}"), Name] = "cpu"
+    """Where the whole run takes place: `cpu`, `cuda` or `cuda:N`. `auto` takes a GPU for a budget
+    of a minute or of a million hands, unless you give a number of `workers`."""
     precision: Annotated[Literal["auto", "float32", "bfloat16"], Name] = "auto"
     """`auto` takes bfloat16 where there are instructions for it. Stored weights are float32."""
     plays_with: Annotated[Literal["auto", "numpy", "torch"], Name] = "auto"

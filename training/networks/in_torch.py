@@ -1,6 +1,6 @@
 """The built-in networks as torch modules, to train and to subclass."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from typing import Any
 
@@ -14,6 +14,7 @@ from hearts_env.policy.choosing import ALIKE_ANY
 from hearts_env.policy.sections import NetworkConfig
 
 from ..decisions import Decisions
+from ..replay import ROUND, Replays
 from ..tensors import as_arrays, send
 from .growing import grown
 from .layouts import PackedTensors, Slots, layout_of, sum_events
@@ -42,6 +43,7 @@ class BuiltIn(Network):
                 self.add_module(group, nn.ModuleList())
             self.get_submodule(group).add_module(leaf, linear)
         self.forget_scores()
+        self._replays = Replays()
 
     def forget_scores(self) -> None:
         if hasattr(self, "stem"):  # The layer that reads the table's features.
@@ -53,7 +55,16 @@ class BuiltIn(Network):
 
     def forward(self, positions: Positions) -> Output:
         """It shares the trunk's summary `[n, width]`, or if it is gated its forecasts."""
-        layout, size = layout_of(positions), len(positions.views)
+        return Output(*self._run(BuiltIn._output, *positions))
+
+    def _run(self, method: Callable[..., Any], *given: Any) -> Any:
+        # A subclass's layers may do what no recording would repeat.
+        if type(self) is not BuiltIn or len(given[0]) % ROUND:
+            return method(self, *given)
+        return self._replays(method, self, *given)
+
+    def _output(self, *positions: Any) -> Output:
+        layout, size = layout_of(Positions(*positions)), len(positions[0])
         scores, estimates, summary = self.shape.definition.forward(self, layout)
         estimates = estimates[:size].float()
         shared = estimates[:, 1:] if self.forecasts else summary[:size]
@@ -82,11 +93,13 @@ class BuiltIn(Network):
         if any(w.requires_grad for name, w in self.named_parameters() if self.in_guess(name)):
             # Which decisions are kept depends on the hidden cards, so the guess draws its own.
             positions, held = fresh()
-            loss, nats = self.shape.definition.guess_loss(
-                self, layout_of(positions), self.numbers(held)
-            )
+            loss, nats = self._run(BuiltIn._guess_loss, held, *positions)
             total, figures = total + loss, figures | {"guess_loss": nats}
         return total, figures
+
+    def _guess_loss(self, held: Tensor, *positions: Any) -> tuple[Tensor, Tensor]:
+        layout = layout_of(Positions(*positions))
+        return self.shape.definition.guess_loss(self, layout, self.numbers(held))
 
     def in_guess(self, weight: str) -> bool:
         return self.guesses and weight.startswith("guess")

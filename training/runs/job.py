@@ -19,7 +19,7 @@ from ..run_folder import CONFIG, METRICS, quoted, read_metrics
 from ..selfplay.cluster import Cluster
 from ..selfplay.learner import Learner
 from .dependencies import Dependencies, source_of
-from .sizing import sized
+from .sizing import placed, sized
 
 # What a checkpoint's weights and optimizer state mean depends on these.
 _FIXED_KEYS = ("seed", "game", "games", "network", "objective", "init", "grow", "algorithm")
@@ -68,6 +68,8 @@ class StoredRun:
         for key, (section, field) in _agent_names(ours).items():
             if key in settled and _could_mean(section[field], settled[key]):
                 section[field] = settled[key]
+        if asked.device == "auto":
+            ours["device"] = theirs["device"]
         for key in asked.from_budget:  # The run may have begun on a machine with other cores.
             name = asked.section_with(key)
             ours[name][key], ours["from_budget"] = theirs.get(name, {}).get(key), []
@@ -95,7 +97,7 @@ def resumed_job(folder: Path, overrides: Overrides, allow: Collection[str]) -> J
     _require_allowed(saved, allow, overrides)
     with needs.beside_code():
         _require_allowed(saved, allow, overrides)  # There, a name may mean other files.
-        config = load_config(saved, overrides)
+        config = placed(load_config(saved, overrides))
     before, after = saved.to_dict(), config.to_dict()
     for key in (*_FIXED_KEYS, "from_budget"):
         if before.get(key) != after.get(key):

@@ -1,26 +1,32 @@
-"""Choosing the network, the batches and the rates that suit a new run's budget.
+"""Choosing the device, the network, the batches and the rates that suit a new run's budget.
 
 The rules are power laws in the number of hands. docs/strong.md says where they come from.
 """
 
 from typing import Any
 
+import torch
+
 from hearts_env.core.devices import is_gpu
+from hearts_env.errors import InputError
 
 from ..config import Config, load_config
 from ..errors import note
-from .resources import most_workers, torchrun_workers
+from ..selfplay.device import choose_device
+from .resources import most_workers, torchrun_workers, under_torchrun
 
 _MILLION = 1e6
 # A fixed rate, so that a command means the same run on a faster machine. Larger runs are slower.
 _SECONDS_FOR_A_MILLION, _GROWTH_OF_HANDS = 1200, 0.85
 _GPU_HANDS_A_SECOND = 134_000  # What a trial of these kernels reached on an H100.
 _GPU_BATCHING = 2  # A step costs a GPU much the same for twice the tables.
+_LEAST_GPU_SECONDS, _LEAST_GPU_HANDS = 60, 1_000_000  # Less would not repay the compiling.
 _LEAST_HANDS_TO_READ = 60_000  # In fewer, the guess does not repay its time.
 
 
 def sized(config: Config) -> Config:
     """With a value for each key of `from_budget`, and none left to choose."""
+    config = placed(config)
     if not config.from_budget:
         return config
     choices = choices_for(expected_hands(config), is_gpu(config.device))
@@ -30,6 +36,21 @@ def sized(config: Config) -> Config:
         told.append(f"{config.section_with(key)}.{key}={choices[key]}")
     note(f"For this budget it takes {' '.join(told)}")
     return load_config(values | {"from_budget": []})
+
+
+def placed(config: Config) -> Config:
+    """With a device in place of `auto`. Whoever counts out workers means them for cores."""
+    if config.device != "auto":
+        return config
+    budget, device = config.budget, "cpu"
+    repays = (budget.hands or 0) >= _LEAST_GPU_HANDS or (budget.seconds or 0) >= _LEAST_GPU_SECONDS
+    if repays and config.workers == "auto" and not under_torchrun() and torch.cuda.is_available():
+        try:
+            choose_device(device := "cuda:0", 0)
+        except InputError as error:
+            device = "cpu"
+            note(f"It leaves the GPU idle, since {error}")
+    return config.model_copy(update={"device": device})
 
 
 def expected_hands(config: Config) -> float:

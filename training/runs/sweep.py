@@ -29,6 +29,7 @@ from .job import StoredRun
 from .logs import ProgressDisplay, time_left
 from .resources import copies_that_fit, most_workers
 from .signals import catching_stops
+from .sizing import placed
 from .trainer import train
 
 OUTDATED = "outdated"
@@ -88,7 +89,7 @@ def _for_a_sweep(config: Config) -> Config:
             changes["checkpoint.every_hands"] = math.ceil(budget.hands / saving.limit)
         elif budget.seconds and budget.seconds / saving.limit < saving.every_seconds:
             changes["checkpoint.every_seconds"] = budget.seconds / saving.limit
-    return load_config(config, changes)
+    return placed(load_config(config, changes))
 
 
 def auto_cores(trials: Sequence[Trial]) -> int:

@@ -12,6 +12,7 @@ from hearts_env import Rules
 
 from ..config import algorithm
 from ..decisions import Decisions
+from ..replay import ROUND
 from ..tensors import send
 from .buffer import Buffer
 from .losses import Loss
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from .learner import Learner
 
 _FITTING_ROUNDS = 4
+_STEADY_ROWS = 4 * ROUND  # So that the quarter from which a guess learns is round too.
 
 
 class Algorithm:
@@ -110,6 +112,10 @@ class Algorithm:
         kept, chances = math.ceil(share * size), torch.ones(size, device=device)
         if thinned := kept < size:
             chances = keep_chances(chances if worth is None else send(worth, device), share)
+            # A GPU replays the launches of a size that it has met.
+            step = _STEADY_ROWS * self.settings.minibatches
+            if device.type != "cpu" and kept >= 4 * step:
+                kept = step * round(kept / step)
         weighted, marks = (
             decisions.add(weights=chances.mean() / chances),
             chances.double().cumsum(0),

@@ -1,16 +1,16 @@
 """SOAP (arXiv 2409.11321): Adam, run in the eigenbasis of each weight matrix's gradients."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import torch
 from torch import Tensor, nn
 
+from ..replay import Replays
 from .cluster import Cluster
 
 _MEAN_DECAY, _SQUARE_DECAY, _COVARIANCE_DECAY = 0.9, 0.99, 0.98
 _EPSILON = 1e-8
-_STEPS_PER_BASIS = 20
+_STEPS_PER_BASIS, _GPU_STEPS_PER_BASIS = 20, 100  # A GPU is slow at QR, beside all else.
 _EARLY_BASIS_STEPS = (1, 4, 10)
 _MAX_ROTATED_SIDE = 1024  # Beyond this, finding a basis costs more than it gains.
 _AXES = ("rows", "columns")
@@ -29,25 +29,47 @@ class Soap:
         self._weights = {name: w for name, w in network.named_parameters() if w.requires_grad}
         self._states = {name: _fresh_state(w, rotate) for name, w in self._weights.items()}
         self._owners = _shared_out(list(map(_cost, self._states.values())), cluster.size)
+        owned = zip(self._weights, self._owners, strict=True)
+        self._own = [name for name, owner in owned if owner == cluster.rank]
+        self._rotate, self._replays = rotate, Replays()
 
     @torch.no_grad()
     def step(self, flat_gradient: Tensor, learning_rate: float) -> None:
         self.steps += 1
         weights = list(self._weights.values())
-        parts = flat_gradient.split([weight.numel() for weight in weights])
-        everything = zip(weights, self._states.values(), parts, self._owners, strict=True)
-        if own := [each[:3] for each in everything if each[3] == self._cluster.rank]:
-            self._step_own(learning_rate, *zip(*own, strict=True))
+        if self._own:
+            self._step_own(flat_gradient, learning_rate)
         self._cluster.copy_from_owners(weights, self._owners)
 
-    def _step_own(self, learning_rate: float, weights: Any, states: Any, parts: Any) -> None:
-        steps, gradients = self.steps, []
-        for weight, state, part in zip(weights, states, parts, strict=True):
-            if steps % 2 or steps < _STEPS_PER_BASIS:  # Every other gradient tells enough.
-                _track_covariance(state, part.view_as(weight))
-            if steps % _STEPS_PER_BASIS == 0 or steps in _EARLY_BASIS_STEPS:
-                _improve_basis(state, exact=steps == 1)
-            gradients.append(_into_basis(state, part.view_as(weight)))
+    def _step_own(self, flat_gradient: Tensor, learning_rate: float) -> None:
+        steps = self.steps
+        # Every other gradient tells enough.
+        if self._rotate and (steps % 2 or steps < _STEPS_PER_BASIS):
+            self._replays(Soap._track_covariances, self, flat_gradient)
+        period = _STEPS_PER_BASIS if flat_gradient.is_cpu else _GPU_STEPS_PER_BASIS
+        if steps % period == 0 or steps in _EARLY_BASIS_STEPS:
+            for name in self._own:
+                _improve_basis(self._states[name], exact=steps == 1)
+        directions = self._replays(Soap._directions, self, flat_gradient)
+        size = learning_rate * (1 - _SQUARE_DECAY**steps) ** 0.5 / (1 - _MEAN_DECAY**steps)
+        weights: list[Tensor] = [self._weights[name] for name in self._own]
+        torch._foreach_mul_(weights, 1 - learning_rate * self._weight_decay)
+        torch._foreach_add_(weights, directions, alpha=-size)
+
+    def _own_parts(self, flat_gradient: Tensor) -> list[tuple[dict[str, Tensor], Tensor]]:
+        """The state and the gradient of each weight that this worker steps."""
+        sizes = [weight.numel() for weight in self._weights.values()]
+        parts = dict(zip(self._weights, flat_gradient.split(sizes), strict=True))
+        return [(self._states[n], parts[n].view_as(self._weights[n])) for n in self._own]
+
+    def _track_covariances(self, flat_gradient: Tensor) -> tuple[()]:
+        for state, gradient in self._own_parts(flat_gradient):
+            _track_covariance(state, gradient)
+        return ()
+
+    def _directions(self, flat_gradient: Tensor) -> list[Tensor]:
+        states, parts = zip(*self._own_parts(flat_gradient), strict=True)
+        gradients = list(map(_into_basis, states, parts))
         # On a GPU, each of these is one launch for all the weights.
         means, squares = ([state[key] for state in states] for key in ("mean", "square"))
         torch._foreach_lerp_(means, gradients, 1 - _MEAN_DECAY)
@@ -55,10 +77,7 @@ class Soap:
         torch._foreach_addcmul_(squares, gradients, gradients, 1 - _SQUARE_DECAY)
         roots = torch._foreach_sqrt(squares)
         torch._foreach_add_(roots, _EPSILON)
-        directions = list(map(_out_of_basis, states, torch._foreach_div(means, roots)))
-        size = learning_rate * (1 - _SQUARE_DECAY**steps) ** 0.5 / (1 - _MEAN_DECAY**steps)
-        torch._foreach_mul_(weights, 1 - learning_rate * self._weight_decay)
-        torch._foreach_add_(weights, directions, alpha=-size)
+        return list(map(_out_of_basis, states, torch._foreach_div(means, roots)))
 
     def unite(self) -> None:
         """Bring the state of the other workers' weights up to date, as `state` needs."""
