@@ -15,7 +15,7 @@ import torch
 
 from hearts_env import ArrayEnv
 from training import Exploitation, evaluate, exploit, train
-from training.config import Config, load_config
+from training.config import Config, load_config, save_config
 from training.run_folder import read_metrics
 from training.runs.job import new_job
 from training.runs.sizing import sized
@@ -49,21 +49,31 @@ def arrays(args: argparse.Namespace) -> None:
 
 def start(args: argparse.Namespace) -> None:
     """From the command to the end of its first update."""
-    keys = [f"device={args.device}", "workers=1", "budget.hands=1", "monitor.deals=0"]
-    keys += ["network.kind=play-reader"]
+    config = strong(args, "monitor.deals=0")
     with tempfile.TemporaryDirectory() as folder:
-        caches = dict.fromkeys(("HEARTS_CACHE_DIR", "NUMBA_CACHE_DIR"), folder)
+        names = "HEARTS_CACHE_DIR", "NUMBA_CACHE_DIR", "TORCHINDUCTOR_CACHE_DIR"
+        caches, file = dict.fromkeys(names, folder), Path(folder, "one.yaml")
+        save_config(load_config(config, [f"budget.hands={config.update_size(1)}"]), file)
         for cache in ("empty", "full"):
-            command = [sys.executable, "-m", "training", "train", "strong", *keys, "--out"]
             began = time.perf_counter()
-            subprocess.run([*command, Path(folder, cache)], env=os.environ | caches, check=True)
+            command = [
+                sys.executable,
+                "-m",
+                "training",
+                "train",
+                file,
+                "--out",
+                Path(folder, cache),
+            ]
+            subprocess.run(list(map(str, command)), env=os.environ | caches, check=True)
             print(f"With a cache that is {cache}: {time.perf_counter() - began:.0f} s")
 
 
 def profile(args: argparse.Namespace) -> None:
     config = strong(args)
     learner, hands = new_job(config, ()).learner(Cluster()), config.update_size(1)
-    learner.update(hands, 0)
+    for _ in range(3):  # Until its launches are recorded.
+        learner.update(hands, 0)
     with torch.profiler.profile() as profiler:
         learner.update(hands, 0)
     for by in ("self_cpu_time_total", "self_device_time_total"):

@@ -8,6 +8,8 @@ import pytest
 import training
 from training.cli import main
 
+from .runs.support import SMALL
+
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
@@ -16,6 +18,14 @@ def tiny_run(tmp_path_factory):
     """A finished run of `quick`, a few seconds long. Tests must not change it."""
     overrides = ["budget.hands=2000", "workers=1", "checkpoint.every_seconds=0", "monitor.deals=50"]
     return training.train("quick", overrides, out=tmp_path_factory.mktemp("runs") / "quick")
+
+
+@pytest.fixture
+def train(tmp_path, monkeypatch):
+    """Trains a small run in an empty folder. A probe's cue is its second update."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PROBE_UPDATES", "2")
+    return lambda *overrides, **more: training.train("quick", [*SMALL, *overrides], **more)
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ A network makes some hundred small launches, and Python takes longer over each t
 """
 
 import copy
+import gc
 import weakref
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -55,9 +56,13 @@ class _Recording:
         # The weights themselves tie autograd to the usual stream, which a recording may not touch.
         aliases = {id(each): nn.Parameter(each.detach()) for each in self.weights}
         if aliases:
+            # The first call's gradient may be still to come, and that compiles too.
+            sums = [each.sum() for each in function(owner, *given) if each.requires_grad]
+            torch.autograd.grad(sums, self.weights, allow_unused=True)
             shared = {id(each): each for each in owner.parameters()}
             owner = copy.deepcopy(owner, shared | aliases)
         self._given = [each.clone() if torch.is_tensor(each) else each for each in given]
+        gc.collect()  # An old recording must not be freed in the middle of this one.
         self._forward, self._backward = torch.cuda.CUDAGraph(), torch.cuda.CUDAGraph()
         with torch.cuda.graph(self._forward, capture_error_mode="thread_local"):
             self._results = function(owner, *self._given)
@@ -75,7 +80,8 @@ class _Recording:
             if torch.is_tensor(own):
                 own.copy_(new)
         self._forward.replay()
-        return tuple(each.detach().clone() for each in self._results)
+        with torch.no_grad():  # Copies, in one launch.
+            return tuple(torch._foreach_mul(self._results, 1) if self._results else ())
 
     def backward(self, by_results: Sequence[Tensor]) -> list[Tensor | None]:
         torch._foreach_copy_(self._by_results, list(by_results))

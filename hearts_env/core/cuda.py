@@ -3,14 +3,19 @@
 import math
 from collections.abc import Callable
 from functools import cache, lru_cache
-from types import FunctionType
+from itertools import chain
+from types import FunctionType, SimpleNamespace
 from typing import Any
 
 import numpy as np
+from cuda import core as driver
 from numba import cuda
 from numba.core import cgutils, types
 from numba.core.dispatcher import Dispatcher
+from numba.cuda.dispatcher import _Kernel
 from numba.cuda.extending import intrinsic
+from numba.cuda.types import Tuple
+from numba.cuda.typing.typeof import typeof
 from numba.extending import _Intrinsic
 
 from . import bits, jit
@@ -18,6 +23,7 @@ from . import bits, jit
 vars(np).setdefault("row_stack", np.vstack)  # NumPy 2.5 lacks it, and numba-cuda asks for it.
 
 _BLOCK = 32  # Tables take unequal paths, so small blocks keep the most of them busy.
+_MANY_ROWS, _LARGE_BLOCK = 1 << 18, 256  # By then, starting the blocks would take longest.
 _ARRAY_KEYS = "data", "shape", "strides", "typestr"
 
 
@@ -26,31 +32,46 @@ def has_driver() -> bool:
 
 
 def launch(kernel: jit.RowKernel, arguments: tuple[Any, ...], stream: int) -> None:
-    """Queue a thread for each row of the first array, on this stream of the current GPU."""
+    """Queue a thread for each row of the first array, on this stream of the current GPU.
+
+    numba-cuda's own call types and unpacks every argument anew, which takes longer than a kernel.
+    """
     if rows := len(arguments[0]):
-        shared = tuple(map(_shared, arguments, kernel.records))
-        grid_of(kernel)[-(-rows // _BLOCK), _BLOCK, cuda.external_stream(stream)](shared)
+        kinds, words = zip(*map(_passed, arguments, kernel.records), strict=True)
+        code = _compiled(kernel, kinds).library.get_cufunc().kernel
+        block = _BLOCK if rows < _MANY_ROWS else _LARGE_BLOCK
+        grid = driver.LaunchConfig(grid=(-(-rows // block), 1, 1), block=(block, 1, 1))
+        driver.launch(driver.Stream.from_handle(stream), grid, code, *chain(*words))
 
 
-def _shared(value: Any, record: np.dtype | None) -> Any:
-    """Another library's array as numba-cuda's, with no copy."""
+def _passed(value: Any, record: np.dtype | None) -> tuple[Any, list[Any]]:
+    """The type and the machine words of a number, or of any library's array."""
     if not (described := getattr(value, "__cuda_array_interface__", None)):
-        return value
+        return _unpacked(value)
     if record:
-        return _array(described["data"], (len(value),), None, record)
-    return _array(*(described.get(key) for key in _ARRAY_KEYS))
+        return _unpacked_array(described["data"], (len(value),), None, record)
+    return _unpacked_array(*map(described.get, _ARRAY_KEYS))
 
 
-@lru_cache(maxsize=4096)
-def _array(*description: Any) -> Any:
-    """Making these would be most of a launch's time, and allocators reuse their addresses."""
+@lru_cache(maxsize=4096)  # Allocators reuse their addresses.
+def _unpacked_array(*description: Any) -> tuple[Any, list[Any]]:
     described = dict(zip(_ARRAY_KEYS, description, strict=True), version=3)
-    return cuda.from_cuda_array_interface(described, sync=False)
+    return _unpacked(cuda.from_cuda_array_interface(described, sync=False))
+
+
+def _unpacked(value: Any) -> tuple[Any, list[Any]]:
+    kind, words = typeof(value), list[Any]()
+    _Kernel._prepare_args(SimpleNamespace(extensions=()), kind, value, 0, [], words)
+    return kind, words
 
 
 @cache
-def grid_of(kernel: jit.RowKernel) -> Any:
-    cuda.config.CUDA_LOW_OCCUPANCY_WARNINGS = False
+def _compiled(kernel: jit.RowKernel, kinds: tuple[Any, ...]) -> Any:
+    return _grid_of(kernel).compile((Tuple(kinds),))
+
+
+@cache
+def _grid_of(kernel: jit.RowKernel) -> Any:
     key = kernel.row.compiler.key
 
     def grid(arguments: tuple[Any, ...]) -> None:

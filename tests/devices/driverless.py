@@ -21,21 +21,17 @@ define i32 @ctaid.x() { ret i32 0 }
 class Context:
     device = SimpleNamespace(compute_capability=(9, 0), id=0)
 
-    def create_external_stream(self, pointer):
-        return pointer
-
 
 def do_without_the_driver(patch):
     context = Context()
     patch.setattr(devices._runtime, "ensure_context", nullcontext)
     patch.setattr(devices._runtime, "get_or_create_context", lambda _: context)
-    patch.setattr(dispatcher, "_to_core_stream", lambda stream: stream, raising=False)
-    patch.setattr("numba.cuda.cudadrv.driver._to_core_stream", lambda stream: stream)
     patch.setattr(dispatcher.CUDACache, "load_overload", lambda *_: None)  # It keeps no LLVM.
     patch.setattr(dispatcher.CUDACache, "save_overload", lambda *_: None)
     patch.setattr(dispatcher._Kernel, "bind", lambda _: None)
     patch.setattr(codegen.CUDACodeLibrary, "get_cufunc", lambda it: SimpleNamespace(kernel=it))
-    patch.setattr(dispatcher, "launch", run_threads)
+    patch.setattr("cuda.core.Stream", SimpleNamespace(from_handle=int))
+    patch.setattr("cuda.core.launch", run_threads)
 
 
 def run_threads(stream, config, library, *arguments):

@@ -47,6 +47,14 @@ def test_a_gpu_learns_what_the_processor_does(train, keys):
     assert ours[-1]["hands"] == 64
 
 
+def test_so_it_does_with_batches_that_are_fused_and_replayed(train):
+    keys = [*READER, "precision=float32", "ppo.optimizer=adam", "ppo.decision_share=0.1"]
+    keys += ["ppo.hands_per_update=8192", f"budget.hands={3 * 8192}"]
+    ours, theirs = (untimed_metrics(train(*keys, device)) for device in (GPU, "device=cpu"))
+    assert ours[0] == pytest.approx(theirs[0], rel=0.02, abs=5e-3)
+    assert ours[2] == pytest.approx(theirs[2], rel=0.05, abs=0.01)
+
+
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 def test_a_run_of_two_workers_moves_between_the_devices(hearts, algorithm):
     keys = [f"algorithm={algorithm}", f"{algorithm}.hands_per_update=64", "workers=2", *READER]

@@ -127,7 +127,7 @@ def test_five_minutes_of_a_gpu_buy_a_network_as_large_as_the_shipped_one():
     shipped = load_agent("pretrained-v2").checkpoint.metadata.network
     for size in ("width", "depth", "card_width", "guess_width"):
         assert getattr(config.network, size) >= getattr(shipped, size)
-    assert config.update_size(1) > 16_000
+    assert config.update_size(1) > 32_000
 
 
 @pytest.mark.parametrize(

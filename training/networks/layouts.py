@@ -4,7 +4,11 @@ The two `Layout`s give the same logits. Packing saves more than half of the card
 number depends on the cards, and the host would have to wait for it.
 """
 
+from collections.abc import Callable
+from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
+from shutil import which
 from typing import Any
 
 import numpy as np
@@ -14,7 +18,8 @@ from torch.nn.functional import embedding_bag, hardswish
 
 from hearts_env import policy
 from hearts_env.core.jit import Compiler, RowKernel
-from hearts_env.core.layout import VIEW, Ints
+from hearts_env.core.layout import VIEW, Floats, Ints
+from hearts_env.encoding.events_v2 import Events
 from hearts_env.policy.choosing import write_candidates
 from hearts_env.policy.networks.base import ILLEGAL_LOGIT
 from hearts_env.policy.networks.gating import SCORE_SCALE, gate_cards, gate_gradients
@@ -24,6 +29,8 @@ from ..tensors import records, run
 from .network import Positions
 
 kernel = Compiler([*policy.SOURCES, Path(__file__)])
+_SCORE_SCALE = float(SCORE_SCALE)
+_LEAST_FUSED_ROWS = 8192  # Fewer would not repay the compiling.
 
 
 def layout_of(positions: Positions) -> "PackedTensors | Slots":
@@ -97,11 +104,12 @@ class Slots:
         return values.repeat(self._slots, 1)
 
     def gate(self, cards: Tensor, context: Tensor) -> tuple[Tensor, Tensor]:
-        gains, shifts, weights = context.unbind(1)
-        units = hardswish(torch.addcmul(shifts, cards.view(self._slots, self.rows, -1), 1 + gains))
-        scores = (units * weights).sum(2, dtype=torch.float32) * float(SCORE_SCALE)
-        chances = scores.detach().masked_fill(self._candidates < 0, ILLEGAL_LOGIT).softmax(0)
-        return scores.flatten(), (chances[..., None].to(units.dtype) * units).sum(0)
+        given = cards.view(self._slots, self.rows, -1), context, self._candidates
+        if not (cards.is_cuda and self.rows >= _LEAST_FUSED_ROWS):
+            return _gate(*given)
+        for tensor, rows_axis in zip(given, (1, 0, 1), strict=True):
+            torch._dynamo.maybe_mark_dynamic(tensor, rows_axis)
+        return _fused_gate()(*given)
 
     def logits(self, scores: Tensor) -> Tensor:
         logits = scores.new_full((self.rows, 53), ILLEGAL_LOGIT, dtype=torch.float32)
@@ -114,9 +122,40 @@ def _write_candidates(i: int, choices: Ints, candidates: Ints) -> None:
     write_candidates(choices[i], candidates[:, i])
 
 
+def _gate(cards: Tensor, context: Tensor, candidates: Tensor) -> tuple[Tensor, Tensor]:
+    gains, shifts, weights = context.unbind(1)
+    units = hardswish(torch.addcmul(shifts, cards, 1 + gains))
+    scores = (units * weights).sum(2, dtype=torch.float32) * _SCORE_SCALE
+    chances = scores.detach().masked_fill(candidates < 0, ILLEGAL_LOGIT).softmax(0)
+    return scores.flatten(), (chances[..., None].to(units.dtype) * units).sum(0)
+
+
+@cache
+def _fused_gate() -> Callable[..., tuple[Tensor, Tensor]]:
+    """Step by step, it would be a third of a GPU's work. Fusing needs Triton and a C compiler."""
+    return torch.compile(_gate) if find_spec("triton") and which("gcc") else _gate
+
+
 def sum_events(events: Any, weight: Tensor) -> Tensor:
-    """For each row of events, the sum of the rows of `weight` that it names."""
-    if isinstance(events, Tensor):
-        return embedding_bag(events, weight, mode="sum", padding_idx=0)
-    packed, starts = map(torch.from_numpy, pack_events(events))
-    return embedding_bag(packed, weight, starts, mode="sum")
+    """For each row of events, the sum of the rows of `weight` that it names before its first 0."""
+    if not isinstance(events, Tensor):
+        packed, starts = map(torch.from_numpy, pack_events(events))
+        return embedding_bag(packed, weight, starts, mode="sum")
+    # On a GPU, `embedding_bag` and its gradient would take as long as all the rest together.
+    if torch.is_grad_enabled() and weight.requires_grad:
+        counts = weight.new_zeros(len(events), len(weight))
+        return counts.scatter_add_(1, events.long(), (events > 0).to(weight.dtype)) @ weight
+    sums = weight.new_empty(len(events) * weight.shape[1], dtype=torch.float32)
+    run(_write_sums, sums, events, weight.detach().float())
+    return sums.view(len(events), weight.shape[1]).to(weight.dtype)
+
+
+@kernel.rows
+def _write_sums(i: int, sums: Floats, events: Events, weight: Floats) -> None:
+    row = i // weight.shape[1]
+    unit, total = i - row * weight.shape[1], np.float32(0)
+    for at in range(events.shape[1]):
+        if not events[row, at]:
+            break
+        total += weight[events[row, at], unit]
+    sums[i] = total

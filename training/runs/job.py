@@ -9,6 +9,7 @@ from typing import Any
 
 from hearts_env.agents.names import Entrant, names_code, names_path, resolve, split_options
 from hearts_env.agents.trained import CheckpointAgent
+from hearts_env.core.devices import is_gpu
 from hearts_env.errors import InputError
 from hearts_env.policy.checkpoint import LATEST, Checkpoint, read_checkpoint
 
@@ -19,6 +20,7 @@ from ..run_folder import CONFIG, METRICS, quoted, read_metrics
 from ..selfplay.cluster import Cluster
 from ..selfplay.learner import Learner
 from .dependencies import Dependencies, source_of
+from .resources import hands_held
 from .sizing import placed, sized
 
 # What a checkpoint's weights and optimizer state mean depends on these.
@@ -44,11 +46,13 @@ class Job:
             learner.restore(self.latest)
         return learner
 
-    def rehearsed(self) -> Learner:
+    def rehearsed(self, workers: int, local_rank: int = 0) -> Learner:
         """One to throw away. It has compiled the kernels, and met any fault in the user's code."""
-        learner = self.learner(Cluster())
-        learner.rehearsing = True
-        learner.update(_REHEARSAL_HANDS, max(self.config.match_after, self.config.stranger_after))
+        config, learner = self.config, self.learner(Cluster(local_rank=local_rank))
+        hands, learner.rehearsing = _REHEARSAL_HANDS, True
+        if is_gpu(config.device):  # What it compiles depends on the size of its batches.
+            hands = max(hands, hands_held(config, workers) // workers)
+        learner.update(hands, max(config.match_after, config.stranger_after))
         learner.restore(learner.checkpoint())
         return learner
 

@@ -53,14 +53,14 @@ def worker_count(config: Config) -> int:
 
 def copies_that_fit(config: Config, workers: int) -> int:
     """How many runs of this many workers have ample room side by side."""
-    update = _bytes_a_hand(config) * _hands_held(config, workers)
+    update = _bytes_a_hand(config) * hands_held(config, workers)
     return int(usable_memory() // (workers * _MOST_WORKER_BYTES + update))
 
 
 def require_room(config: Config, workers: int) -> None:
     """`workers` are those of the whole run, which under torchrun may span machines."""
     here, limit = int(os.environ.get("LOCAL_WORLD_SIZE", workers)), usable_memory()
-    hands, a_hand = _hands_held(config, workers), _bytes_a_hand(config) * here / workers
+    hands, a_hand = hands_held(config, workers), _bytes_a_hand(config) * here / workers
     fitting = int((limit - here * _LEAST_WORKER_BYTES) / a_hand)
     needed = here * _LEAST_WORKER_BYTES + a_hand * hands
     lack = f"about {needed / 1e9:.1f} GB of memory, and there are {limit / 1e9:.1f} GB here"
@@ -73,7 +73,7 @@ def require_room(config: Config, workers: int) -> None:
         )
 
 
-def _hands_held(config: Config, workers: int) -> int:
+def hands_held(config: Config, workers: int) -> int:
     hands = config.update_size(workers)
     return min(hands, config.budget.hands or hands)
 

@@ -19,7 +19,7 @@ _MILLION = 1e6
 # A fixed rate, so that a command means the same run on a faster machine. Larger runs are slower.
 _SECONDS_FOR_A_MILLION, _GROWTH_OF_HANDS = 1200, 0.85
 _GPU_HANDS_A_SECOND = 134_000  # What a trial of these kernels reached on an H100.
-_GPU_BATCHING = 2  # A step costs a GPU much the same for twice the tables.
+_GPU_BATCHING = 2  # It takes this many times the minibatches, each this many times as large.
 _LEAST_GPU_SECONDS, _LEAST_GPU_HANDS = 60, 1_000_000  # Less would not repay the compiling.
 _LEAST_HANDS_TO_READ = 60_000  # In fewer, the guess does not repay its time.
 
@@ -80,7 +80,7 @@ def choices_for(hands: float, on_gpu: bool = False) -> dict[str, Any]:
         "depth": size(2, 0.18, 1, 4, step=1),
         "card_width": size(72, 0.2, 64, 192, step=32),
         "guess_width": size(64, 0.15, 32, 128, step=32),
-        "hands_per_update": batching * size(1536, 0.45, 256, 32_768, step=128),
+        "hands_per_update": size(1536 * batching**2, 0.45, 256, 32_768, step=128),
         "minibatches": batching * size(7, 0.15, 4, 16, step=1),
         "learning_rate": rate(5e-3, -0.3, 5e-4, 1e-2),
         "entropy": rate(0.07, -0.15, 0.03, 0.11),

@@ -124,7 +124,7 @@ def _rehearse(stack: ExitStack, job: Job) -> None:
     require_room(job.config, workers)
     if job.config.own_code or workers > 1:  # Generators and connections serve all threads.
         stack.enter_context(seeded(job.config.seed))
-    ProgressMonitor(job).rehearse(job.rehearsed())
+    ProgressMonitor(job).rehearse(job.rehearsed(workers))
 
 
 def _run(open_run: Opening, progress: bool) -> Path:
@@ -173,7 +173,7 @@ def _lead(cluster: Cluster, job: Job, folder: Path, progress: bool) -> None:
 def _follow(cluster: Cluster) -> Path:
     job, folder = cluster.from_leader(None)
     with job.needs.beside_code():
-        job.rehearsed()
+        job.rehearsed(cluster.size, cluster.local_rank)
         learner = job.learner(cluster)
         cluster.wait_for_all()
         with catching_stops() as stop:
