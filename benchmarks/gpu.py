@@ -74,6 +74,10 @@ def profile(args: argparse.Namespace) -> None:
     learner, hands = new_job(config, ()).learner(Cluster()), config.update_size(1)
     for _ in range(3):  # Until its launches are recorded.
         learner.update(hands, 0)
+    began = time.perf_counter()
+    for _ in range(6):
+        learner.update(hands, 0)
+    print(f"Self-play takes {6 * hands / (time.perf_counter() - began):,.0f} hands a second.")
     with torch.profiler.profile() as profiler:
         learner.update(hands, 0)
     for by in ("self_cpu_time_total", "self_device_time_total"):

@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import torch
 from filelock import SoftFileLock
 
 import training
@@ -104,6 +105,16 @@ def test_where_gloo_cannot_start_auto_takes_one_worker_and_a_number_fails(
         train("workers=2")
     assert load_agent(train("workers=auto", "ppo.hands_per_update=128")).hands == 96
     assert "Training on one worker, because the workers cannot connect" in caplog.text
+
+
+def test_a_gpu_that_is_too_small_is_named_before_anything_is_written(train, monkeypatch):
+    def fill(*_):
+        raise torch.cuda.OutOfMemoryError("CUDA out of memory")
+
+    monkeypatch.setattr("training.selfplay.rollout.Hands.play", fill)
+    with pytest.raises(TrainingError, match=r"GPU's memory ran out.*device=cpu"):
+        train(out="run")
+    assert not Path("run").exists()
 
 
 def test_without_torch_training_says_what_to_install(hearts, monkeypatch):

@@ -6,9 +6,7 @@ number depends on the cards, and the host would have to wait for it.
 
 from collections.abc import Callable
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
-from shutil import which
 from typing import Any
 
 import numpy as np
@@ -104,12 +102,8 @@ class Slots:
         return values.repeat(self._slots, 1)
 
     def gate(self, cards: Tensor, context: Tensor) -> tuple[Tensor, Tensor]:
-        given = cards.view(self._slots, self.rows, -1), context, self._candidates
-        if not (cards.is_cuda and self.rows >= _LEAST_FUSED_ROWS):
-            return _gate(*given)
-        for tensor, rows_axis in zip(given, (1, 0, 1), strict=True):
-            torch._dynamo.maybe_mark_dynamic(tensor, rows_axis)
-        return _fused_gate()(*given)
+        gate = _fused_gate() if cards.is_cuda and self.rows >= _LEAST_FUSED_ROWS else _gate
+        return gate(cards.view(self._slots, self.rows, -1), context, self._candidates)
 
     def logits(self, scores: Tensor) -> Tensor:
         logits = scores.new_full((self.rows, 53), ILLEGAL_LOGIT, dtype=torch.float32)
@@ -132,8 +126,8 @@ def _gate(cards: Tensor, context: Tensor, candidates: Tensor) -> tuple[Tensor, T
 
 @cache
 def _fused_gate() -> Callable[..., tuple[Tensor, Tensor]]:
-    """Step by step, it would be a third of a GPU's work. Fusing needs Triton and a C compiler."""
-    return torch.compile(_gate) if find_spec("triton") and which("gcc") else _gate
+    """Without Triton, a C compiler or Python's headers, torch warns and goes step by step."""
+    return torch._dynamo.config.patch(suppress_errors=True)(torch.compile(_gate))
 
 
 def sum_events(events: Any, weight: Tensor) -> Tensor:

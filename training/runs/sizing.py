@@ -18,7 +18,7 @@ from .resources import most_workers, torchrun_workers, under_torchrun
 _MILLION = 1e6
 # A fixed rate, so that a command means the same run on a faster machine. Larger runs are slower.
 _SECONDS_FOR_A_MILLION, _GROWTH_OF_HANDS = 1200, 0.85
-_GPU_HANDS_A_SECOND = 134_000  # What a trial of these kernels reached on an H100.
+_GPU_HANDS_A_SECOND = 134_000  # About the most that an H100's kernels allow.
 _GPU_BATCHING = 2  # It takes this many times the minibatches, each this many times as large.
 _LEAST_GPU_SECONDS, _LEAST_GPU_HANDS = 60, 1_000_000  # Less would not repay the compiling.
 _LEAST_HANDS_TO_READ = 60_000  # In fewer, the guess does not repay its time.

@@ -16,6 +16,7 @@ from ..config import Config, ConfigSource, Overrides, load_config, save_config, 
 from ..config.loading import override_texts
 from ..errors import Interrupted, TrainingError
 from ..selfplay.cluster import Cluster
+from ..selfplay.device import explaining_a_full_gpu
 from .dependencies import source_of
 from .job import Job, StoredRun, new_job, resumed_job
 from .logs import ProgressDisplay, metrics_log
@@ -128,7 +129,7 @@ def _rehearse(stack: ExitStack, job: Job) -> None:
 
 
 def _run(open_run: Opening, progress: bool) -> Path:
-    with _borrowing_torch(), ExitStack() as stack:
+    with _borrowing_torch(), explaining_a_full_gpu(), ExitStack() as stack:
         if under_torchrun():
             cluster = stack.enter_context(joined_under_torchrun())
             if not cluster.leads:

@@ -3,6 +3,8 @@
 import ctypes
 import platform
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import torch
@@ -11,6 +13,7 @@ from hearts_env.core.devices import require_cuda
 from hearts_env.errors import InputError
 
 from ..config import Config
+from ..errors import TrainingError
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # From glibc's malloc.h.
 _LARGE_NETWORK = 300_000  # In weights. About here, torch in bfloat16 overtakes NumPy.
@@ -52,6 +55,16 @@ def choose_device(name: str, local_rank: int) -> torch.device:
         ) from None
     torch.cuda.set_device(device)  # Kernels run there, and so does a user's bare `.cuda()`.
     return device
+
+
+@contextmanager
+def explaining_a_full_gpu() -> Iterator[None]:
+    try:
+        yield
+    except torch.cuda.OutOfMemoryError as error:
+        raise TrainingError(
+            "the GPU's memory ran out: lower the algorithm's hands_per_update, or give device=cpu"
+        ) from error
 
 
 def choose_precision(config: Config, device: torch.device) -> torch.dtype:
