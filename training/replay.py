@@ -51,14 +51,11 @@ class Replays:
 class _Recording:
     def __init__(self, function: Callable[..., Any], owner: Any, given: Sequence[Any]) -> None:
         learning = torch.is_grad_enabled() and isinstance(owner, nn.Module)
-        self.weights = [w for w in owner.parameters() if w.requires_grad] if learning else []
+        self.weights = _rehearsed_weights(function, owner, given) if learning else []
         self.user: Callable[[], Any] = lambda: None
         # The weights themselves tie autograd to the usual stream, which a recording may not touch.
         aliases = {id(each): nn.Parameter(each.detach()) for each in self.weights}
         if aliases:
-            # The first call's gradient may be still to come, and that compiles too.
-            sums = [each.sum() for each in function(owner, *given) if each.requires_grad]
-            torch.autograd.grad(sums, self.weights, allow_unused=True)
             shared = {id(each): each for each in owner.parameters()}
             owner = copy.deepcopy(owner, shared | aliases)
         self._given = [each.clone() if torch.is_tensor(each) else each for each in given]
@@ -87,6 +84,17 @@ class _Recording:
         torch._foreach_copy_(self._by_results, list(by_results))
         self._backward.replay()
         return [each if each is None else each.detach() for each in self._gradients]
+
+
+def _rehearsed_weights(
+    function: Callable[..., Any], owner: nn.Module, given: Sequence[Any]
+) -> list[nn.Parameter]:
+    """Those that learn, if any result does. A first gradient compiles, so one is taken here."""
+    if not (sums := [each.sum() for each in function(owner, *given) if each.requires_grad]):
+        return []
+    weights = [each for each in owner.parameters() if each.requires_grad]
+    torch.autograd.grad(sums, weights, allow_unused=True)
+    return weights
 
 
 class _Replayed(torch.autograd.Function):

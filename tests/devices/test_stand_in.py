@@ -120,7 +120,9 @@ def test_it_learns_what_the_processor_does_and_the_host_seldom_waits(keys):
         assert device.waits == ["__getitem__"] * (1 + masks) + ["means"]
 
 
-@pytest.mark.parametrize("keys", [READER, ["algorithm=rnad"]], ids=named)
+@pytest.mark.parametrize(
+    "keys", [READER, [*READER, "ppo.trains=guess"], ["algorithm=rnad"]], ids=named
+)
 def test_replayed_launches_learn_what_fresh_ones_do(monkeypatch, keys):
     def metrics():
         with far_away(Launches()):
