@@ -54,18 +54,10 @@ def start(args: argparse.Namespace) -> None:
         names = "HEARTS_CACHE_DIR", "NUMBA_CACHE_DIR", "TORCHINDUCTOR_CACHE_DIR"
         caches, file = dict.fromkeys(names, folder), Path(folder, "one.yaml")
         save_config(load_config(config, [f"budget.hands={config.update_size(1)}"]), file)
+        command = [sys.executable, "-m", "training", "train", str(file), "--out"]
         for cache in ("empty", "full"):
             began = time.perf_counter()
-            command = [
-                sys.executable,
-                "-m",
-                "training",
-                "train",
-                file,
-                "--out",
-                Path(folder, cache),
-            ]
-            subprocess.run(list(map(str, command)), env=os.environ | caches, check=True)
+            subprocess.run([*command, Path(folder, cache)], env=os.environ | caches, check=True)
             print(f"With a cache that is {cache}: {time.perf_counter() - began:.0f} s")
 
 

@@ -39,18 +39,25 @@ def sized(config: Config) -> Config:
 
 
 def placed(config: Config) -> Config:
-    """With a device in place of `auto`. Whoever counts out workers means them for cores."""
+    """With a device in place of `auto`."""
     if config.device != "auto":
         return config
-    budget, device = config.budget, "cpu"
+    return config.model_copy(update={"device": _device_for(config)})
+
+
+def _device_for(config: Config) -> str:
+    if config.workers != "auto" or under_torchrun():  # Whoever counts out workers means cores.
+        return "cpu"
+    budget = config.budget
     repays = (budget.hands or 0) >= _LEAST_GPU_HANDS or (budget.seconds or 0) >= _LEAST_GPU_SECONDS
-    if repays and config.workers == "auto" and not under_torchrun() and torch.cuda.is_available():
-        try:
-            choose_device(device := "cuda:0", 0)
-        except InputError as error:
-            device = "cpu"
-            note(f"It leaves the GPU idle, since {error}")
-    return config.model_copy(update={"device": device})
+    if not (repays and torch.cuda.is_available()):
+        return "cpu"
+    try:
+        choose_device("cuda:0", 0)
+    except InputError as error:
+        note(f"It leaves the GPU idle, since {error}")
+        return "cpu"
+    return "cuda:0"
 
 
 def expected_hands(config: Config) -> float:
